@@ -1,0 +1,23 @@
+//! `Arc` as a host.
+
+use std::sync::Arc;
+
+use super::Kind;
+use crate::table::{AnyWeak, Downgrade, Global, Place};
+
+impl<T: ?Sized + Send + Sync + 'static> Kind for Arc<T> {
+    type Scope = Global;
+
+    #[inline(always)]
+    fn place(&self) -> Place<'_, Global> {
+        // The address alone: one allocation can be seen through many vtables.
+        Place::counted(Arc::as_ptr(self).addr(), Arc::weak_count(self), self)
+    }
+}
+
+impl<T: ?Sized + Send + Sync + 'static> Downgrade<Global> for Arc<T> {
+    #[inline]
+    fn downgrade(&self) -> AnyWeak<Global> {
+        Arc::downgrade(self).into()
+    }
+}

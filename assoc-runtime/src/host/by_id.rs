@@ -1,0 +1,258 @@
+//! `ById`: a host named by an id, for handles that hide their pointer.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::hash::{BuildHasher, Hash};
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::{Arc, LazyLock};
+
+use foldhash::fast::RandomState;
+
+use super::{Kind, remove_all};
+use crate::table::{Global, IdAnchor, Identify, Local, Place, Scope};
+
+/// A host named by an id: a handle's number, a task id, an address from C.
+///
+/// `Tag` is any type, usually the handle's. It keeps one crate's `7u64` apart from another's. The
+/// other parameters are inferred.
+///
+/// The table cannot see an id die. Its values stay until [`remove_all`], unless you
+/// [`watch`](Self::watch) it or hold a [`remove_on_drop`](Self::remove_on_drop) guard.
+///
+/// The id's `Eq` runs under the table's lock, so it must not use associated properties.
+///
+/// ```
+/// use std::thread::{self, Thread};
+/// use assoc_runtime::{ById, associated_property};
+///
+/// #[associated_property(host = ById::<Self>::new(self.id()))]
+/// pub impl ThreadExt for Thread {
+///     fn role(&self) -> Option<&'static str>;
+/// }
+///
+/// let _cleanup = ById::<Thread>::new(thread::current().id()).remove_on_drop();
+/// thread::current().set_role(Some("main"));
+/// assert_eq!(thread::current().role(), Some("main"));
+/// ```
+pub struct ById<Tag: ?Sized, Id = (), Table = Global, Watch = Unwatched> {
+    id: Id,
+    watch: Watch,
+    tag: PhantomData<fn() -> *const Tag>,
+    table: PhantomData<Table>,
+}
+
+/// The guard that [`ById::remove_on_drop`] returns.
+#[must_use = "the associations are removed as soon as the guard is dropped"]
+pub struct RemoveOnDrop<Tag: ?Sized, Id, Table = Global> {
+    host: ById<Tag, Id, Table>,
+    /// A function, so that the type needs no bounds for its `Drop`.
+    remove_all: fn(&ById<Tag, Id, Table>),
+}
+
+#[derive(Clone, Copy)]
+pub struct Unwatched;
+
+#[derive(Clone, Copy)]
+pub struct Watched<Build>(Build);
+
+/// A table that can keep ids of this type.
+pub trait KeepsId<Id>: Scope {
+    fn erase(id: Id) -> Self::Id;
+    fn as_any(id: &Self::Id) -> &dyn Any;
+}
+
+/// Builds the probe of a host, if it is to have one.
+pub trait BuildsProbe<S: Scope> {
+    const IS_WATCHED: bool;
+
+    fn build(&self) -> Option<S::Probe>;
+}
+
+impl<Tag: ?Sized> ById<Tag> {
+    /// The host with this id, the same on every thread.
+    pub fn new<Id: Eq + Hash + Clone + Send + Sync + 'static>(id: Id) -> ById<Tag, Id> {
+        ById::with(id, Unwatched)
+    }
+
+    /// The host with this id on the calling thread. Its values need not be `Send` or `Sync`, and
+    /// are released when the thread exits at the latest.
+    pub fn local<Id: Eq + Hash + Clone + 'static>(id: Id) -> ById<Tag, Id, Local> {
+        ById::with(id, Unwatched)
+    }
+}
+
+impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
+    /// Adds a probe, which says whether the id's owner is still alive.
+    ///
+    /// `build` is called when a value is stored on a host that has no probe yet. Once the probe has
+    /// returned `false` it must keep doing so. From then on the values are not served, a new owner
+    /// of the id starts empty, and a sweep releases them.
+    ///
+    /// The probe runs on each access and in sweeps, so keep it cheap. It must not keep the owner
+    /// alive. With [`ById::new`] it must be `Send + Sync`.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use assoc_runtime::{ById, Key};
+    ///
+    /// static USER: Key<&str> = Key::new("user");
+    /// struct Socket;
+    ///
+    /// let socket = Arc::new(Socket);
+    /// let host = ById::<Socket>::new(7).watch(|| {
+    ///     let socket = Arc::downgrade(&socket);
+    ///     move || socket.strong_count() > 0
+    /// });
+    /// USER.set(&host, "ada");
+    /// drop(socket);
+    /// assert_eq!(USER.get(&ById::<Socket>::new(7)), None);
+    /// ```
+    pub fn watch<Build, Probe>(self, build: Build) -> ById<Tag, Id, Table, Watched<Build>>
+    where
+        Build: Fn() -> Probe,
+        Probe: Fn() -> bool + 'static,
+        Watched<Build>: BuildsProbe<Table>,
+        Table: Scope,
+    {
+        ById::with(self.id, Watched(build))
+    }
+}
+
+impl<Tag: ?Sized, Id, Table, Watch> ById<Tag, Id, Table, Watch> {
+    #[inline]
+    fn with(id: Id, watch: Watch) -> Self {
+        Self { id, watch, tag: PhantomData, table: PhantomData }
+    }
+
+    /// Gives a guard that removes the host's associations when it is dropped.
+    ///
+    /// Hold it for the life of a thread or a task: it is dropped on a panic and on cancellation too.
+    pub fn remove_on_drop(&self) -> RemoveOnDrop<Tag, Id, Table>
+    where
+        Id: Eq + Hash + Clone + 'static,
+        Table: KeepsId<Id>,
+    {
+        let host = ById::with(self.id.clone(), Unwatched);
+        RemoveOnDrop { host, remove_all: |host| remove_all(host) }
+    }
+}
+
+impl<Tag: ?Sized, Id, Table> Drop for RemoveOnDrop<Tag, Id, Table> {
+    fn drop(&mut self) {
+        (self.remove_all)(&self.host);
+    }
+}
+
+impl<Tag: ?Sized, Id, Table, Watch> Kind for ById<Tag, Id, Table, Watch>
+where
+    Id: Eq + Hash + Clone + 'static,
+    Table: KeepsId<Id>,
+    Watch: BuildsProbe<Table>,
+{
+    type Scope = Table;
+
+    #[inline(always)]
+    fn place(&self) -> Place<'_, Table> {
+        // Seeded at random, as ids may come from outside the program.
+        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+        Place::by_id(HASHER.hash_one((typeid::of::<Tag>(), TypeId::of::<Id>(), &self.id)), self)
+    }
+}
+
+impl<Tag: ?Sized, Id, Table, Watch> Identify<Table> for ById<Tag, Id, Table, Watch>
+where
+    Id: Eq + Clone + 'static,
+    Table: KeepsId<Id>,
+    Watch: BuildsProbe<Table>,
+{
+    #[inline]
+    fn is(&self, anchor: &IdAnchor<Table>) -> bool {
+        anchor.tag == typeid::of::<Tag>()
+            && Table::as_any(&anchor.id).downcast_ref() == Some(&self.id)
+    }
+
+    fn anchor(&self) -> IdAnchor<Table> {
+        IdAnchor { tag: typeid::of::<Tag>(), id: Table::erase(self.id.clone()), probe: None }
+    }
+
+    fn is_watched(&self) -> bool {
+        Watch::IS_WATCHED
+    }
+
+    fn probe(&self) -> Option<Table::Probe> {
+        self.watch.build()
+    }
+}
+
+impl<Id: Send + Sync + 'static> KeepsId<Id> for Global {
+    fn erase(id: Id) -> Self::Id {
+        Box::new(id)
+    }
+
+    fn as_any(id: &Self::Id) -> &dyn Any {
+        &**id
+    }
+}
+
+impl<Id: 'static> KeepsId<Id> for Local {
+    fn erase(id: Id) -> Self::Id {
+        Box::new(id)
+    }
+
+    fn as_any(id: &Self::Id) -> &dyn Any {
+        &**id
+    }
+}
+
+impl<S: Scope> BuildsProbe<S> for Unwatched {
+    const IS_WATCHED: bool = false;
+
+    fn build(&self) -> Option<S::Probe> {
+        None
+    }
+}
+
+impl<Build, Probe> BuildsProbe<Global> for Watched<Build>
+where
+    Build: Fn() -> Probe,
+    Probe: Fn() -> bool + Send + Sync + 'static,
+{
+    const IS_WATCHED: bool = true;
+
+    fn build(&self) -> Option<<Global as Scope>::Probe> {
+        Some(Arc::new(self.0()))
+    }
+}
+
+impl<Build, Probe> BuildsProbe<Local> for Watched<Build>
+where
+    Build: Fn() -> Probe,
+    Probe: Fn() -> bool + 'static,
+{
+    const IS_WATCHED: bool = true;
+
+    fn build(&self) -> Option<<Local as Scope>::Probe> {
+        Some(Rc::new(self.0()))
+    }
+}
+
+impl<Tag: ?Sized, Id: Clone, Table, Watch: Clone> Clone for ById<Tag, Id, Table, Watch> {
+    fn clone(&self) -> Self {
+        Self::with(self.id.clone(), self.watch.clone())
+    }
+}
+
+impl<Tag: ?Sized, Id: Copy, Table, Watch: Copy> Copy for ById<Tag, Id, Table, Watch> {}
+
+impl<Tag: ?Sized, Id: fmt::Debug, Table, Watch> fmt::Debug for ById<Tag, Id, Table, Watch> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("ById").field(&self.id).finish()
+    }
+}
+
+impl<Tag: ?Sized, Id: fmt::Debug, Table> fmt::Debug for RemoveOnDrop<Tag, Id, Table> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("RemoveOnDrop").field(&self.host).finish()
+    }
+}

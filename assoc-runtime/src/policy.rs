@@ -1,0 +1,114 @@
+//! The five memory policies, as the second type parameter of a [`Key`](crate::Key).
+//!
+//! | Policy | `set` takes | and keeps | Can lend |
+//! |---|---|---|---|
+//! | [`Assign`] | A shared pointer | No strong reference | No |
+//! | [`RetainNonatomic`] | The value | The value | Yes |
+//! | [`CopyNonatomic`] | `&V::Target` | A copy | Yes |
+//! | [`RetainAtomic`] | The value | The value | No |
+//! | [`CopyAtomic`] | `&V::Target` | A copy | No |
+//!
+//! Every policy is thread-safe. "Nonatomic" only says that a reader need not retain the value.
+
+use std::ops::Deref;
+
+use self::sealed::{Keeps, Lends, Named};
+use crate::property::{CopyFrom, Strong, Weak};
+use crate::table::{Pointer, Policy};
+
+/// Refers to the target of an `Arc`, `Rc` or [`Object`](crate::Object) without keeping it alive.
+/// Once the target has died, the property reads as unset.
+#[doc(alias("OBJC_ASSOCIATION_ASSIGN", "weak"))]
+#[derive(Debug)]
+pub enum Assign {}
+
+/// Keeps the value, and can lend it. This is the default.
+#[doc(alias("OBJC_ASSOCIATION_RETAIN_NONATOMIC", "strong"))]
+#[derive(Debug)]
+pub enum RetainNonatomic {}
+
+/// Keeps a copy of what the setter borrows, and can lend it.
+#[doc(alias = "OBJC_ASSOCIATION_COPY_NONATOMIC")]
+#[derive(Debug)]
+pub enum CopyNonatomic {}
+
+/// Keeps the value. Each reader gets a clone: for a shared pointer, a strong reference.
+#[doc(alias = "OBJC_ASSOCIATION_RETAIN")]
+#[derive(Debug)]
+pub enum RetainAtomic {}
+
+/// Keeps a copy of what the setter borrows. Each reader gets a clone of that.
+#[doc(alias = "OBJC_ASSOCIATION_COPY")]
+#[derive(Debug)]
+pub enum CopyAtomic {}
+
+pub(crate) mod sealed {
+    use crate::property::Storage;
+    use crate::table::Policy;
+
+    pub trait Named: 'static {
+        const POLICY: Policy;
+    }
+
+    /// A policy that applies to values of type `V`.
+    pub trait Keeps<V>: Named {
+        /// What the setter takes.
+        type Input<'a>;
+        type Storage: Storage<V>;
+
+        fn acquire(input: Self::Input<'_>) -> V;
+    }
+
+    #[diagnostic::on_unimplemented(
+        message = "the policy `{Self}` does not lend",
+        note = "call `get`, or use `RetainNonatomic` or `CopyNonatomic`, which are thread-safe too"
+    )]
+    pub trait Lends {}
+}
+
+macro_rules! name_policies {
+    ($($policy:ident),*) => {
+        $(impl Named for $policy {
+            const POLICY: Policy = Policy::$policy;
+        })*
+    };
+}
+
+macro_rules! retain_and_copy {
+    ($retain:ident, $copy:ident) => {
+        impl<V: 'static> Keeps<V> for $retain {
+            type Input<'a> = V;
+            type Storage = Strong;
+
+            #[inline(always)]
+            fn acquire(value: V) -> V {
+                value
+            }
+        }
+
+        impl<V: Deref + CopyFrom<V::Target> + 'static> Keeps<V> for $copy {
+            type Input<'a> = &'a V::Target;
+            type Storage = Strong;
+
+            fn acquire(borrowed: &V::Target) -> V {
+                V::copy_from(borrowed)
+            }
+        }
+    };
+}
+
+name_policies!(Assign, RetainNonatomic, CopyNonatomic, RetainAtomic, CopyAtomic);
+retain_and_copy!(RetainNonatomic, CopyNonatomic);
+retain_and_copy!(RetainAtomic, CopyAtomic);
+
+impl<V: Pointer> Keeps<V> for Assign {
+    type Input<'a> = V;
+    type Storage = Weak;
+
+    fn acquire(pointer: V) -> V {
+        pointer
+    }
+}
+
+impl Lends for RetainNonatomic {}
+impl Lends for CopyNonatomic {}

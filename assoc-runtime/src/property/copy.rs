@@ -1,0 +1,17 @@
+//! How the copy policies make a value from what the setter borrowed.
+
+#[diagnostic::on_unimplemented(
+    message = "a copy policy cannot copy `{Borrowed}` into a new `{Self}`",
+    label = "`{Borrowed}` cannot be cloned",
+    note = "implement `Clone` for it, or share it with the policy \"retain\" or \"retain_nonatomic\""
+)]
+pub trait CopyFrom<Borrowed: ?Sized> {
+    fn copy_from(borrowed: &Borrowed) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Borrowed: ToOwned + ?Sized, V: From<Borrowed::Owned>> CopyFrom<Borrowed> for V {
+    fn copy_from(borrowed: &Borrowed) -> V {
+        V::from(borrowed.to_owned())
+    }
+}

@@ -1,0 +1,123 @@
+//! The associations of one host: a map from key to value with its first entry inline.
+
+use std::mem;
+
+use hashbrown::HashTable;
+
+use super::association::{Association, Fits, TypedLabel};
+use super::hash;
+use super::label::Label;
+use crate::sync::{Lent, release_each};
+
+pub(super) struct Associations<S> {
+    first: Option<Association<S>>,
+    /// Never an empty table.
+    rest: Option<Box<HashTable<Association<S>>>>,
+}
+
+/// What a new value took the place of.
+pub enum Displaced<T, Cell = Lent<T>> {
+    /// Nobody was reading it, so the new value moved into its cell.
+    Value(T),
+    /// It was lent, and keeps its cell.
+    Cell(Cell),
+}
+
+impl<S> Associations<S> {
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.first.is_none() && self.rest.is_none()
+    }
+
+    pub(super) fn labels(&self) -> impl Iterator<Item = &'static Label> {
+        let rest = self.rest.iter().flat_map(|rest| rest.iter());
+        self.first.iter().chain(rest).map(Association::label)
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, key: usize) -> Option<&Association<S>> {
+        match &self.first {
+            Some(first) if key_of(first) == key => Some(first),
+            _ => self.get_from_rest(key),
+        }
+    }
+
+    #[inline]
+    pub(super) fn replace<T: 'static>(
+        &mut self,
+        label: TypedLabel<T>,
+        fits: Fits<S, T>,
+        value: T,
+    ) -> Option<Displaced<T, Association<S>>> {
+        let Some(association) = self.get_mut(label.address()) else {
+            self.insert(Association::new(label, fits, value));
+            return None;
+        };
+        Some(match association.try_swap(label, value) {
+            Ok(old) => Displaced::Value(old),
+            Err(value) => {
+                Displaced::Cell(mem::replace(association, Association::new(label, fits, value)))
+            }
+        })
+    }
+
+    /// The key must be absent.
+    #[inline]
+    pub(super) fn insert(&mut self, association: Association<S>) {
+        match self.first {
+            None => self.first = Some(association),
+            Some(_) => self.insert_in_rest(association),
+        }
+    }
+
+    pub(super) fn remove(&mut self, key: usize) -> Option<Association<S>> {
+        if let Some(first) = self.first.take_if(|first| key_of(first) == key) {
+            return Some(first);
+        }
+        let rest = self.rest.as_mut()?;
+        let (removed, _) = rest.find_entry(hash(key), |other| key_of(other) == key).ok()?.remove();
+        if rest.is_empty() {
+            self.rest = None;
+        }
+        Some(removed)
+    }
+
+    #[inline]
+    fn get_mut(&mut self, key: usize) -> Option<&mut Association<S>> {
+        match &mut self.first {
+            Some(first) if key_of(first) == key => Some(first),
+            _ => self.rest.as_mut()?.find_mut(hash(key), |other| key_of(other) == key),
+        }
+    }
+
+    #[inline(never)]
+    fn get_from_rest(&self, key: usize) -> Option<&Association<S>> {
+        self.rest.as_ref()?.find(hash(key), |other| key_of(other) == key)
+    }
+
+    fn insert_in_rest(&mut self, association: Association<S>) {
+        let rehash = |association: &Association<S>| hash(key_of(association));
+        self.rest.get_or_insert_default().insert_unique(rehash(&association), association, rehash);
+    }
+}
+
+#[inline(always)]
+fn key_of<S>(association: &Association<S>) -> usize {
+    association.label().address()
+}
+
+impl<S> Default for Associations<S> {
+    #[inline]
+    fn default() -> Self {
+        Self { first: None, rest: None }
+    }
+}
+
+impl<S> Drop for Associations<S> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(rest) = self.rest.take() {
+            release_each(self.first.take().into_iter().chain(*rest));
+        }
+    }
+}
