@@ -1,1 +1,95 @@
-//! x
+//! The `#[associated_property]` attribute. Depend on `assoc-runtime`, which re-exports it.
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod emit;
+mod errors;
+#[cfg(test)]
+mod fuzz;
+mod parse;
+mod tokens;
+
+use proc_macro2::TokenStream;
+
+use crate::errors::Errors;
+use crate::parse::{Block, BlockOptions};
+
+/// Turns the methods without a body in an extension trait into properties.
+///
+/// ```
+/// use std::sync::{Arc, Mutex};
+/// use assoc_runtime::{Lent, associated_property};
+///
+/// # pub struct Field;
+/// #[associated_property(policy = "retain_nonatomic")]
+/// pub impl FieldExt for Arc<Field> {
+///     /// Also generates `fn set_unit(&self, value: Option<Arc<str>>)`. `None` removes.
+///     fn unit(&self) -> Option<Arc<str>>;
+///
+///     #[associated_property(policy = "copy")]
+///     fn label(&self) -> Option<String>;
+///
+///     #[associated_property(default, readonly)]
+///     fn warnings(&self) -> Lent<Mutex<Vec<String>>>;
+/// }
+///
+/// let field = Arc::new(Field);
+/// field.set_label(Some("Speed"));
+/// field.warnings().lock().unwrap().push("no unit".to_owned());
+/// assert_eq!(field.label().as_deref(), Some("Speed"));
+/// assert_eq!(field.warnings().lock().unwrap().len(), 1);
+/// ```
+///
+/// # Forms
+///
+/// | Written on | Result |
+/// |---|---|
+/// | `pub impl Ext for H`, with any visibility | Declares the trait `Ext` and implements it. |
+/// | `impl Ext for H` | Implements an existing trait, which declares the same accessors. |
+/// | `trait Ext` | The accessors become provided methods. `impl Ext for Arc<A> {}` opts a host in. |
+///
+/// The receiver is the host: `&self`, `self: &Arc<Self>` or `self: &Rc<Self>`. A getter returns a
+/// clone of the value `V`, or lends it if its type says `Lent<V>`.
+///
+/// # Options
+///
+/// | On | Option | Meaning |
+/// |---|---|---|
+/// | Both | `policy = "…"` | `"assign"`, `"retain_nonatomic"` (the default), `"copy_nonatomic"`, `"retain"` or `"copy"`. |
+/// | Block | `host = expr` | The host is `expr`, which may use `self`. |
+/// | Block | `crate = path` | Where `assoc_runtime` is, when renamed or re-exported. |
+/// | Getter | `default`, `default = expr` | Stored at the first read. Needed unless the getter returns an `Option`. |
+/// | Getter | `readonly` | No setter. |
+/// | Getter | `take` | Adds `take_x()`, which unsets and returns. |
+/// | Getter | `replace` | Adds `replace_x(value)`, a setter that returns what was stored. |
+/// | Getter | `or_init` | Adds `x_or_init(init)`, for a property without a default. |
+/// | Getter | `update` | Adds `update_x(update)`, an atomic read and write. |
+///
+/// A setter that is written with a body takes the generated one's place, and stores through
+/// `replace_x`.
+#[doc(alias("@property", "AssociatedObject"))]
+#[proc_macro_attribute]
+pub fn associated_property(
+    options: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    expand(options.into(), item.into()).into()
+}
+
+/// Parse, check, emit. After an error the block is still emitted, so that its users resolve.
+fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let output = match Block::parse(item, &mut errors) {
+        Ok(block) => {
+            let options = BlockOptions::parse(option_tokens.clone(), &mut errors);
+            if let Some(both_ways) = parse::split_on_cfg(&block, &options, &option_tokens) {
+                return both_ways;
+            }
+            let extension = check::extension(block, options, &mut errors);
+            emit::extension(&extension, errors.is_empty())
+        }
+        Err(other_item) => other_item,
+    };
+    errors.into_tokens().chain(output).collect()
+}

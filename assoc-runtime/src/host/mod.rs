@@ -27,10 +27,7 @@ use crate::table::{Admits, Fits, Place, Scope, Site};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
     label = "not a host",
-    note = "values move and their addresses are reused, so only something with a stable identity can be a host",
-    note = "if it lives in an `Arc`, `Rc` or `Object`, implement the trait for that pointer, or take `self: &Arc<Self>` or `self: &Rc<Self>`",
-    note = "if it holds such a pointer in a field, name the field: `#[associated_property(host = self.0)]`",
-    note = "if it has an id, use that: `#[associated_property(host = ById::<Self>::new(self.id()))]`"
+    note = "values move and their addresses are reused, so a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`"
 )]
 pub trait Host {
     // Other crates cannot name the return type, which seals the trait.

@@ -1,1 +1,21 @@
-//! x
+//! What the attribute's expansions call. None of it is public API.
+//!
+//! Every accessor of a property starts with the same expression, and differs in the last call:
+//!
+//! ```text
+//! host(self).property(key(&KEY).owned()).get()
+//! ```
+
+mod accessor;
+mod checks;
+mod family;
+mod shape;
+
+pub use accessor::host;
+pub use assoc_macros::associated_property;
+pub use checks::{DefaultValue, Optional};
+pub use family::KeyFamily;
+pub use shape::key;
+
+pub use crate::property::CopyFrom;
+pub use crate::{Holds, Key, policy};

@@ -1,11 +1,13 @@
 //! How the copy policies make a value from what the setter borrowed.
 
+/// Makes a value that shares nothing with what was borrowed.
 #[diagnostic::on_unimplemented(
     message = "a copy policy cannot copy `{Borrowed}` into a new `{Self}`",
     label = "`{Borrowed}` cannot be cloned",
     note = "implement `Clone` for it, or share it with the policy \"retain\" or \"retain_nonatomic\""
 )]
 pub trait CopyFrom<Borrowed: ?Sized> {
+    /// Makes the copy.
     fn copy_from(borrowed: &Borrowed) -> Self;
 }
 

@@ -1,0 +1,74 @@
+//! What can be told about a type from how it is written.
+
+use syn::{
+    GenericArgument, GenericParam, Generics, Ident, PathArguments, Type, TypeParamBound,
+    WherePredicate,
+};
+
+/// Without parentheses, and without the invisible ones around a `macro_rules!` fragment.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        _ => ty,
+    }
+}
+
+/// The last name in the type's path, and its first type argument.
+pub fn split(ty: &Type) -> Option<(String, Option<&Type>)> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let last = path.path.segments.last().filter(|_| path.qself.is_none())?;
+    let argument = match &last.arguments {
+        PathArguments::AngleBracketed(list) => match list.args.first() {
+            Some(GenericArgument::Type(argument)) => Some(argument),
+            _ => None,
+        },
+        _ => None,
+    };
+    Some((last.ident.to_string(), argument))
+}
+
+pub fn is_named(ty: &Type, names: &[&str]) -> bool {
+    split(ty).is_some_and(|(name, _)| names.contains(&name.as_str()))
+}
+
+/// The `T` of `wrapper<T>`.
+pub fn inside<'a>(wrapper: &str, ty: &'a Type) -> Option<&'a Type> {
+    split(ty).filter(|(name, _)| name == wrapper)?.1
+}
+
+pub fn as_ident(ty: &Type) -> Option<&Ident> {
+    match bare(ty) {
+        Type::Path(path) if path.qself.is_none() => path.path.get_ident(),
+        _ => None,
+    }
+}
+
+pub fn is_parameter(ty: &Type, generics: &Generics) -> bool {
+    as_ident(ty).is_some_and(|name| generics.type_params().any(|param| param.ident == *name))
+}
+
+pub fn name_of(param: &GenericParam) -> &Ident {
+    match param {
+        GenericParam::Lifetime(param) => &param.lifetime.ident,
+        GenericParam::Type(param) => &param.ident,
+        GenericParam::Const(param) => &param.ident,
+    }
+}
+
+pub fn may_be_unsized(ty: &Type, generics: &Generics) -> bool {
+    let name = as_ident(ty);
+    let inline = generics.type_params().filter(|param| Some(&param.ident) == name);
+    let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let in_clause = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Type(predicate) if as_ident(&predicate.bounded_ty) == name => {
+            Some(&predicate.bounds)
+        }
+        _ => None,
+    });
+    let mut bounds = inline.map(|param| &param.bounds).chain(in_clause).flatten();
+    matches!(bare(ty), Type::Slice(_) | Type::TraitObject(_))
+        || is_named(ty, &["str", "Path", "OsStr", "CStr"])
+        || bounds
+            .any(|bound| matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some()))
+}

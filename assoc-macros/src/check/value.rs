@@ -1,0 +1,167 @@
+//! Reads the stored type from a getter's return type.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit::{self, Visit};
+use syn::{Generics, Lifetime, Type};
+
+use super::types::{as_ident, bare, inside, is_named, is_parameter, split};
+use crate::errors::Errors;
+use crate::parse::{Header, Policy};
+use crate::tokens::{generated_at, relocate};
+
+/// Types that nobody means to be an alias of `Option`.
+const NEVER_OPTION: [&str; 32] = [
+    "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
+    "u64", "u128", "usize", "String", "PathBuf", "Vec", "VecDeque", "HashMap", "HashSet",
+    "BTreeMap", "BTreeSet", "Box", "Arc", "Rc", "Object", "Lent", "Result", "Duration", "Instant",
+];
+
+pub struct Value {
+    /// `V`.
+    pub stored: Type,
+    /// The return type less `Option`: `V` or `Lent<V>`.
+    pub present: Type,
+    /// The return type, if it must be an alias of `Option`.
+    pub option_alias: Option<Type>,
+    pub lends: bool,
+    /// Whether the getter always has a value, so that the setter takes no `Option`.
+    pub has_default: bool,
+    /// Where errors about the type go.
+    pub span: Span,
+}
+
+impl Value {
+    pub fn new(
+        returned: &Type,
+        mut has_default: bool,
+        header: &Header,
+        runtime: &TokenStream,
+        errors: &mut Errors,
+    ) -> Self {
+        let mut option_alias = None;
+        let present = match inside("Option", returned) {
+            Some(lent) if has_default && inside("Lent", lent).is_some() => {
+                let message = "with a default there is always a value to lend; \
+                               return `Lent<…>` or `Lent<Option<…>>`, or remove `default`";
+                errors.at(returned, message);
+                has_default = false;
+                lent.clone()
+            }
+            _ if has_default => returned.clone(),
+            Some(present) => present.clone(),
+            None if may_be_alias(returned, header.generics()) => {
+                option_alias = Some(returned.clone());
+                let span = generated_at(returned);
+                let runtime = relocate(runtime, span);
+                Type::Verbatim(quote_spanned!(span=> <#returned as #runtime::Optional>::Value))
+            }
+            None => {
+                let message = "this getter needs a default for when the property is unset; return an \
+                               `Option`, or add `#[associated_property(default)]` or `(default = …)`";
+                errors.at(returned, message);
+                has_default = true;
+                returned.clone()
+            }
+        };
+        let lent = inside("Lent", &present);
+        let stored = lent.unwrap_or(&present).clone();
+        let mut storable = Storable { generics: header.generics(), mistake: None };
+        storable.visit_type(returned);
+        storable.mistake.into_iter().for_each(|mistake| errors.push(mistake));
+        let span = generated_at(option_alias.as_ref().unwrap_or(&stored));
+        Self { lends: lent.is_some(), stored, present, option_alias, has_default, span }
+    }
+
+    pub fn check_policy(&self, policy: Policy, header: &Header, errors: &mut Errors) {
+        if self.lends && policy != policy.lending() {
+            let (name, lending) = (policy.name(), policy.lending().name());
+            let message = format!(
+                "the policy {name:?} does not lend; return the value itself, \
+                 or use {lending:?}, which is thread-safe too"
+            );
+            errors.at(&self.present, message);
+        } else if policy.copies() && is_opaque(&self.stored, header) {
+            let message = "a copy policy cannot tell whether this type is a pointer, whose `clone` \
+                           would not copy; write a type such as `Arc<T>`, or use \"retain\"";
+            errors.at(&self.stored, message);
+        }
+    }
+
+    /// What a copy setter borrows, if that is not `V` itself.
+    pub fn copy_target(&self) -> Option<TokenStream> {
+        let (name, argument) = split(&self.stored)?;
+        Some(match (name.as_str(), argument) {
+            ("String", None) => quote!(::core::primitive::str),
+            ("PathBuf", None) => quote!(::std::path::Path),
+            ("Vec", Some(element)) => quote!([#element]),
+            ("Box" | "Arc" | "Rc" | "Object", Some(pointee)) => match bare(pointee) {
+                Type::TraitObject(object) => quote!((#object + 'static)),
+                _ => pointee.to_token_stream(),
+            },
+            _ => return None,
+        })
+    }
+}
+
+fn may_be_alias(ty: &Type, generics: &Generics) -> bool {
+    matches!(bare(ty), Type::Path(_) | Type::Macro(_))
+        && !is_named(ty, &NEVER_OPTION)
+        && !is_parameter(ty, generics)
+}
+
+/// Whether it is a type parameter, or an associated type of one.
+fn is_opaque(ty: &Type, header: &Header) -> bool {
+    let Type::Path(path) = bare(ty) else { return false };
+    if let Some(qself) = &path.qself {
+        return is_opaque(&qself.ty, header);
+    }
+    let first = path.path.segments.first().filter(|_| path.path.leading_colon.is_none());
+    first.is_some_and(|first| match header {
+        Header::Trait(_) if first.ident == "Self" => true,
+        Header::Impl(header) if as_ident(ty).is_some_and(|name| name == "Self") => {
+            is_parameter(&header.self_ty, &header.generics)
+        }
+        _ => header.generics().type_params().any(|param| param.ident == first.ident),
+    })
+}
+
+/// Finds the first part of a type that cannot be kept in the table.
+struct Storable<'a> {
+    generics: &'a Generics,
+    mistake: Option<syn::Error>,
+}
+
+impl Storable<'_> {
+    fn refuse(&mut self, tokens: impl ToTokens, message: &str) {
+        self.mistake.get_or_insert_with(|| syn::Error::new_spanned(tokens, message));
+    }
+}
+
+const BORROWS: &str = "a value can outlive any borrow, so it must be `'static`; \
+                       store an owned type, and return `Lent<…>` to read it without a clone";
+
+impl Visit<'_> for Storable<'_> {
+    fn visit_type(&mut self, ty: &Type) {
+        match ty {
+            Type::Reference(reference) if reference.lifetime.is_none() => self.refuse(ty, BORROWS),
+            Type::ImplTrait(_) | Type::Infer(_) => {
+                self.refuse(ty, "a property needs a named type, such as `Arc<dyn Trait>`");
+            }
+            // Its elided lifetimes are its own.
+            Type::FnPtr(_) => {}
+            _ => visit::visit_type(self, ty),
+        }
+    }
+
+    fn visit_parenthesized_generic_arguments(&mut self, _: &syn::ParenthesizedGenericArguments) {}
+
+    fn visit_expr(&mut self, _: &syn::Expr) {}
+
+    fn visit_lifetime(&mut self, lifetime: &Lifetime) {
+        let is_param = self.generics.lifetimes().any(|param| param.lifetime == *lifetime);
+        if is_param || lifetime.ident == "_" {
+            self.refuse(lifetime, BORROWS);
+        }
+    }
+}

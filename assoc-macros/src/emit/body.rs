@@ -1,0 +1,101 @@
+//! The body of an accessor: one expression that calls the runtime.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+use syn::Expr;
+
+use super::key::Key;
+use crate::check::{Extension, Property, Role, Value};
+use crate::parse::{DefaultValue, Header, Policy};
+use crate::tokens::{generated_at, relocate, unify_self};
+
+pub fn stub() -> TokenTree {
+    Group::new(Delimiter::Brace, quote!(::core::unreachable!())).into()
+}
+
+/// `argument` is what the accessor takes beside its receiver.
+pub fn of_accessor(
+    extension: &Extension,
+    property: &Property,
+    value: &Value,
+    key: &Key,
+    role: Role,
+    argument: &TokenStream,
+) -> TokenTree {
+    let span = value.span;
+    let default = property.default.as_ref().map(|default| default_closure(extension, default));
+    let new_value = match default {
+        Some(_) => quote_spanned!(span=> ::core::option::Option::Some(#argument)),
+        None => argument.clone(),
+    };
+    let call = match (role, default) {
+        (Role::Get, None) => quote_spanned!(span=> get()),
+        (Role::Get, Some(default)) => quote_spanned!(span=> get_or_init(#default)),
+        (Role::Set, _) => quote_spanned!(span=> set(#new_value);),
+        (Role::Take, _) => quote_spanned!(span=> take()),
+        (Role::Replace, _) => quote_spanned!(span=> replace(#new_value)),
+        (Role::OrInit, _) => quote_spanned!(span=> get_or_init(#argument)),
+        (Role::Update, None) => quote_spanned!(span=> update(#argument)),
+        (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
+    };
+    let host = host(extension);
+    let shape = shape(extension, property.policy, value, key);
+    Group::new(Delimiter::Brace, quote_spanned!(span=> #host.property(#shape).#call)).into()
+}
+
+/// Every property of the block blames the same token, so a type that is no host gives one error.
+fn host(extension: &Extension) -> TokenStream {
+    let (span, reference) = match (&extension.host, &extension.header) {
+        (Some(host), _) => {
+            let (span, place) = (generated_at(host), unify_self(without_borrow(host)));
+            (span, quote_spanned!(span=> &(#place)))
+        }
+        (None, header) => {
+            let span = match header {
+                Header::Impl(header) => generated_at(&header.self_ty),
+                Header::Trait(header) => generated_at(&header.ident),
+            };
+            (span, quote_spanned!(span=> self))
+        }
+    };
+    let runtime = relocate(&extension.runtime, span);
+    quote_spanned!(span=> #runtime::host(#reference))
+}
+
+fn without_borrow(host: &Expr) -> &Expr {
+    match host {
+        Expr::Group(group) => without_borrow(&group.expr),
+        Expr::Reference(reference) => &reference.expr,
+        _ => host,
+    }
+}
+
+fn shape(extension: &Extension, policy: Policy, value: &Value, key: &Key) -> TokenStream {
+    let span = value.span;
+    let output = match policy {
+        Policy::Assign if value.has_default => {
+            Some(quote_spanned!(span=> .assigned_with_default()))
+        }
+        Policy::Assign => Some(quote_spanned!(span=> .assigned())),
+        _ if value.lends => None,
+        _ => Some(quote_spanned!(span=> .owned())),
+    };
+    let input = policy.copies().then(|| match value.copy_target() {
+        Some(_) => quote_spanned!(span=> .copied_from_target()),
+        None => quote_spanned!(span=> .copied()),
+    });
+    let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
+    quote_spanned!(span=> #runtime::key(#key) #input #output)
+}
+
+fn default_closure(extension: &Extension, default: &DefaultValue) -> TokenStream {
+    let span = generated_at(&default.token);
+    let value = default.expression.as_ref().map_or_else(
+        || {
+            let runtime = relocate(&extension.runtime, span);
+            quote_spanned!(span=> #runtime::DefaultValue::default_value())
+        },
+        unify_self,
+    );
+    quote_spanned!(span=> || #value)
+}

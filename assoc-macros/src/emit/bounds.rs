@@ -1,0 +1,121 @@
+//! The bounds that the provided methods of the trait form need.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{ItemTrait, Signature, Type, TypeParamBound, WherePredicate, parse_quote};
+
+use super::accessor::Accessor;
+use super::key::varies;
+use crate::check::types::{is_named, is_parameter};
+use crate::check::{Extension, Property, Role, Value};
+use crate::parse::{Item, Policy};
+use crate::tokens::{find_name, relocate};
+
+pub fn require_sized(signature: &mut Signature) {
+    signature
+        .generics
+        .make_where_clause()
+        .predicates
+        .push(parse_quote!(Self: ::core::marker::Sized));
+}
+
+/// `dyn Ext` cannot have the accessors that take a closure, nor the methods that call those.
+pub fn keep_dyn_compatible(accessors: &[Accessor], items: &mut [Item]) {
+    let takes_closure = |accessor: &&Accessor| {
+        matches!(accessor.role, Role::OrInit | Role::Update)
+            && accessor.property.pointer_receiver().is_none()
+    };
+    let generic = accessors.iter().filter(takes_closure);
+    let mut names: HashSet<_> =
+        generic.map(|accessor| accessor.method.signature.ident.clone()).collect();
+    let mut methods: Vec<_> = items
+        .iter_mut()
+        .filter_map(|item| match item {
+            Item::Method(method) => Some(method),
+            Item::Other(..) => None,
+        })
+        .collect();
+    while !names.is_empty() {
+        let affected;
+        (affected, methods) = methods.into_iter().partition::<Vec<_>, _>(|method| {
+            find_name(&method.signature.ident, &names).or(find_name(&method.body, &names)).is_some()
+        });
+        names.clear();
+        for method in affected {
+            require_sized(&mut method.signature);
+            names.insert(method.signature.ident.clone());
+        }
+    }
+}
+
+pub fn add_needed(extension: &Extension, header: &mut ItemTrait) {
+    let mut seen = HashSet::new();
+    for property in &extension.properties {
+        let Some(value) = &property.value else { continue };
+        for (subject, bound) in needs(extension, property, value) {
+            if !seen.insert(quote!(#subject: #bound).to_string()) {
+                continue;
+            }
+            let bound = TypeParamBound::Verbatim(bound);
+            match subject {
+                // Unlike a where clause, a supertrait need not be repeated by generic callers.
+                None => header.supertraits.push(bound),
+                Some(subject) => {
+                    let mut predicate: WherePredicate = parse_quote!((): );
+                    if let WherePredicate::Type(predicate) = &mut predicate {
+                        predicate.bounded_ty = subject.clone();
+                        predicate.bounds.push(bound);
+                    }
+                    header.generics.make_where_clause().predicates.push(predicate);
+                }
+            }
+        }
+    }
+}
+
+/// Pairs of a type, `None` for `Self`, and a bound on it.
+fn needs<'a>(
+    extension: &Extension,
+    property: &'a Property,
+    value: &'a Value,
+) -> Vec<(Option<&'a Type>, TokenStream)> {
+    let Value { stored, span, .. } = value;
+    let runtime = relocate(&extension.runtime, *span);
+    let holds = quote_spanned!(*span=> #runtime::Holds<#stored>);
+    let thread_safe = [quote!(::core::marker::Send), quote!(::core::marker::Sync)];
+    let (mut needs, mut of_value) = (Vec::new(), vec![quote!('static)]);
+    match property.pointer_receiver() {
+        _ if extension.host.is_some() => {}
+        None => needs.push((None, holds)),
+        Some(pointer) if is_named(pointer, &["Rc"]) => needs.push((None, quote!('static))),
+        Some(pointer) if is_named(pointer, &["Arc"]) => {
+            needs.extend(
+                thread_safe.iter().chain([&quote!('static)]).map(|bound| (None, bound.clone())),
+            );
+            of_value.extend(thread_safe);
+        }
+        Some(alias) => needs.push((Some(alias), holds)),
+    }
+    // A bound on a concrete type is checked in the accessors, with better advice.
+    if !varies(stored, &extension.header) {
+        return needs;
+    }
+    if property.policy == Policy::Assign && is_parameter(stored, extension.header.generics()) {
+        of_value.push(quote!(::core::marker::Copy));
+    }
+    match value.copy_target().filter(|_| property.policy.copies()) {
+        Some(target) => of_value.push(quote!(#runtime::CopyFrom<#target>)),
+        None if property.policy.copies() => of_value.push(quote!(::core::clone::Clone)),
+        None => {}
+    }
+    if !value.lends {
+        of_value.push(quote!(::core::clone::Clone));
+    }
+    if property.default.as_ref().is_some_and(|default| default.expression.is_none()) {
+        of_value.push(quote!(::core::default::Default));
+    }
+    needs.extend(of_value.into_iter().map(|bound| (Some(stored), bound.into_token_stream())));
+    needs
+}

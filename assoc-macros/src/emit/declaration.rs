@@ -1,0 +1,116 @@
+//! The trait that `pub impl` declares.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::{FnArg, Generics, ImplItem, Pat, ReceiverKind, Signature, parse_quote};
+
+use super::accessor::Accessor;
+use super::attributes::{self, Side};
+use super::bounds::require_sized;
+use crate::check::Extension;
+use crate::check::types::may_be_unsized;
+use crate::parse::{Header, Item, Method};
+use crate::tokens::any;
+
+pub fn of_trait(
+    extension: &Extension,
+    name: &Ident,
+    generics: &Generics,
+    accessors: &[Accessor],
+) -> Option<TokenStream> {
+    let Header::Impl(header) = &extension.header else { return None };
+    // `self: &Arc<Self>` rules out `dyn Ext` anyway, and is the receiver that unsized types have.
+    let is_for_dyn = !may_be_unsized(&header.self_ty, &header.generics)
+        && extension.properties.iter().all(|property| property.pointer_receiver().is_none());
+    let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.method.clone()));
+    let items = super::all_items(extension, methods).map(|item| match item {
+        _ if takes_whole(&item) => item.into_token_stream(),
+        Item::Method(method) => of_method(*method, is_for_dyn),
+        Item::Other(attributes, tokens) => {
+            let attributes = attributes::of_item(&attributes, Side::Trait);
+            let declaration = of_constant_or_type(tokens, &header.generics);
+            quote!(#(#attributes)* #declaration)
+        }
+    });
+    let attributes = attributes::of_block(&extension.attributes, Side::Trait);
+    let (visibility, unsafety) = (&extension.visibility, &header.unsafety);
+    let (keyword, where_clause) =
+        (syn::Token![trait](header.impl_token.span), &generics.where_clause);
+    let mut declaration =
+        quote!(#(#attributes)* #visibility #unsafety #keyword #name #generics #where_clause);
+    header.brace_token.surround(&mut declaration, |inside| inside.extend(items));
+    Some(declaration)
+}
+
+/// What a macro call expands to cannot be split in two, so it goes into the trait as provided items.
+pub fn takes_whole(item: &Item) -> bool {
+    let Item::Other(_, tokens) = item else { return false };
+    !matches!(syn::parse2(tokens.clone()), Ok(ImplItem::Const(_) | ImplItem::Type(_)))
+}
+
+fn of_constant_or_type(tokens: TokenStream, generics: &Generics) -> Option<TokenStream> {
+    match syn::parse2(tokens).ok()? {
+        ImplItem::Const(syn::ImplItemConst { const_token, ident, ty, semi_token, .. }) => {
+            Some(quote!(#const_token #ident: #ty #semi_token))
+        }
+        ImplItem::Type(syn::ImplItemType {
+            type_token,
+            ident,
+            generics: own,
+            ty,
+            semi_token,
+            ..
+        }) => {
+            let bound = may_be_unsized(&ty, generics).then(|| quote!(: ?::core::marker::Sized));
+            let where_clause = &own.where_clause;
+            Some(quote!(#type_token #ident #own #bound #where_clause #semi_token))
+        }
+        _ => None,
+    }
+}
+
+fn of_method(mut method: Method, is_for_dyn: bool) -> TokenStream {
+    method.attributes = attributes::of_item(&method.attributes, Side::Trait);
+    method.body = None;
+    let signature = &mut method.signature;
+    signature.inputs.iter_mut().for_each(remove_pattern);
+    if is_for_dyn && needs_sized_self(signature) {
+        require_sized(signature);
+    }
+    if signature.asyncness.is_some() {
+        // Its remedy is to rewrite the trait's declaration, which the user does not write.
+        method.attributes.push(parse_quote!(#[allow(async_fn_in_trait)]));
+    }
+    method.into_token_stream()
+}
+
+/// A declaration takes only names. They bind nothing, so generated ones can lose their underscores.
+fn remove_pattern(input: &mut FnArg) {
+    match input {
+        FnArg::Receiver(receiver) => {
+            if !matches!(receiver.kind, ReceiverKind::Reference(..)) {
+                receiver.mutability = None;
+            }
+        }
+        FnArg::Typed(typed) => {
+            *typed.pat = match &*typed.pat {
+                Pat::Ident(syn::PatIdent { ident, .. }) => match ident.to_string().as_str() {
+                    name @ ("__value" | "__init" | "__update") => {
+                        let name = Ident::new(&name[2..], ident.span());
+                        parse_quote!(#name)
+                    }
+                    _ => parse_quote!(#ident),
+                },
+                _ => parse_quote!(_),
+            };
+        }
+    }
+}
+
+fn needs_sized_self(signature: &Signature) -> bool {
+    let is_impl = |token: &_| matches!(token, TokenTree::Ident(word) if word == "impl");
+    signature.receiver().is_none()
+        || signature.asyncness.is_some()
+        || signature.generics.params.len() > signature.generics.lifetimes().count()
+        || any(signature, &is_impl)
+}

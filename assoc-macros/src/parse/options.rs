@@ -1,0 +1,226 @@
+//! The options in the attribute's parentheses.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Attribute, Expr, LitStr, Meta, Path, Token};
+
+use super::policy::Policy;
+use crate::errors::{Errors, closest};
+
+const ON_BLOCK: [&str; 3] = ["policy", "host", "crate"];
+const ON_GETTER: [&str; 7] =
+    ["policy", "default", "readonly", "take", "replace", "or_init", "update"];
+
+pub struct BlockOptions {
+    pub policy: Policy,
+    pub host: Option<Expr>,
+    /// The path of the module that expansions call.
+    pub runtime: TokenStream,
+}
+
+/// A flag is the user's token for it, so that errors can point there.
+#[derive(Default)]
+pub struct GetterOptions {
+    pub policy: Option<Policy>,
+    pub default: Option<DefaultValue>,
+    pub readonly: Option<Ident>,
+    pub take: Option<Ident>,
+    pub replace: Option<Ident>,
+    pub or_init: Option<Ident>,
+    pub update: Option<Ident>,
+}
+
+pub struct DefaultValue {
+    pub token: Ident,
+    pub expression: Option<Expr>,
+}
+
+/// Parses the options of one block or getter, which may be spread over several attributes.
+struct Reader<'a> {
+    allowed: &'static [&'static str],
+    seen: Vec<&'static str>,
+    host: Option<Expr>,
+    runtime: Option<Path>,
+    getter: GetterOptions,
+    errors: &'a mut Errors,
+}
+
+impl BlockOptions {
+    pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut reader = Reader::new(&ON_BLOCK, errors);
+        reader.read_list(tokens);
+        let runtime = reader.runtime.map_or(quote!(::assoc_runtime), Path::into_token_stream);
+        Self {
+            policy: reader.getter.policy.unwrap_or_default(),
+            host: reader.host,
+            runtime: quote!(#runtime::__private),
+        }
+    }
+}
+
+impl GetterOptions {
+    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
+        let mut reader = Reader::new(&ON_GETTER, errors);
+        for attribute in attributes {
+            match &attribute.meta {
+                Meta::Path(_) => {}
+                Meta::List(list) => reader.read_list(list.tokens.clone()),
+                Meta::NameValue(_) => reader.errors.at(
+                    attribute,
+                    r#"options go in parentheses: `#[associated_property(policy = "retain")]`"#,
+                ),
+            }
+        }
+        reader.getter
+    }
+}
+
+pub fn is_options_attribute(attribute: &Attribute, on_getter: bool) -> bool {
+    let name = attribute.path().segments.last().map(|last| last.ident.unraw().to_string());
+    match (name.as_deref(), &attribute.meta) {
+        (Some("associated_property"), _) => true,
+        // A macro cannot learn the name that it was imported under, but its options give it away.
+        (_, Meta::List(list)) if on_getter => {
+            let first = list.tokens.clone().into_iter().next();
+            first.is_some_and(|first| ON_GETTER.contains(&first.to_string().as_str()))
+        }
+        _ => false,
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn new(allowed: &'static [&'static str], errors: &'a mut Errors) -> Self {
+        let getter = GetterOptions::default();
+        Self { allowed, seen: Vec::new(), host: None, runtime: None, getter, errors }
+    }
+
+    fn read_list(&mut self, tokens: TokenStream) {
+        let mut failed = false;
+        let parser = |input: ParseStream| {
+            while !input.is_empty() {
+                if let Err(error) = self.read_option(input) {
+                    failed = true;
+                    self.errors.push(error);
+                    while !input.is_empty() && !is_at_next_option(input) {
+                        input.parse::<TokenTree>()?;
+                    }
+                }
+                input.parse::<Option<Token![,]>>()?;
+            }
+            Ok(())
+        };
+        if let Some(error) = parser.parse2(tokens).err().filter(|_| !failed) {
+            self.errors.push(error);
+        }
+    }
+
+    fn read_option(&mut self, input: ParseStream) -> syn::Result<()> {
+        if !input.peek(Ident::peek_any) {
+            let token: TokenTree = input.parse()?;
+            return Err(self.unknown(&token.to_string(), token.span()));
+        }
+        let token = input.call(Ident::parse_any)?;
+        let word = token.unraw().to_string();
+        let all = ON_BLOCK.into_iter().chain(ON_GETTER);
+        let Some(name) = closest(&word, all.map(|name| (name, name))) else {
+            return Err(self.unknown(&word, token.span()));
+        };
+        let mistake = self.mistake_in(&word, name);
+        // Even a mistaken option is read, so that what depends on it gives no second error.
+        let value = self.read_value(name, token.clone(), input);
+        if let Some(mistake) = mistake {
+            return Err(syn::Error::new(token.span(), mistake));
+        }
+        self.seen.push(name);
+        value?;
+        if input.is_empty() || input.peek(Token![,]) {
+            Ok(())
+        } else if input.peek(Ident::peek_any) {
+            self.errors.push(input.error("put a comma between options"));
+            Ok(())
+        } else if name == "default" || ON_BLOCK.contains(&name) {
+            Err(input.error(format!("write it as {}", usage(name))))
+        } else {
+            Err(input.error(format!("`{name}` takes no value; write just `{name}`")))
+        }
+    }
+
+    fn mistake_in(&self, word: &str, name: &str) -> Option<String> {
+        Some(if word != name {
+            format!("unknown option `{word}`; did you mean `{name}`?")
+        } else if self.seen.contains(&name) {
+            format!("`{name}` is given twice; remove one")
+        } else if self.allowed.contains(&name) {
+            return None;
+        } else if ON_BLOCK.contains(&name) {
+            format!("`{name}` is an option of the whole block; move it to the attribute there")
+        } else {
+            format!("`{name}` is an option of one property; move it to an attribute on the getter")
+        })
+    }
+
+    fn read_value(&mut self, name: &str, token: Ident, input: ParseStream) -> syn::Result<()> {
+        let getter = &mut self.getter;
+        match name {
+            "policy" => {
+                let literal: LitStr = value_of(name, &token, input)?;
+                getter.policy = Some(Policy::parse(&literal, self.errors));
+            }
+            "host" => self.host = Some(value_of(name, &token, input)?),
+            "crate" => self.runtime = Some(value_of(name, &token, input)?),
+            "default" => {
+                let default = getter.default.insert(DefaultValue { token, expression: None });
+                if input.peek(Token![=]) {
+                    default.expression = Some(value_of(name, &default.token, input)?);
+                }
+            }
+            "readonly" => getter.readonly = Some(token),
+            "take" => getter.take = Some(token),
+            "replace" => getter.replace = Some(token),
+            "or_init" => getter.or_init = Some(token),
+            _ => getter.update = Some(token),
+        }
+        Ok(())
+    }
+
+    fn unknown(&self, word: &str, span: Span) -> syn::Error {
+        let remedy = match Policy::guess(word) {
+            Some(policy) => format!("write `policy = {:?}`", policy.name()),
+            None => format!("the options here are `{}`", self.allowed.join("`, `")),
+        };
+        syn::Error::new(span, format!("unknown option `{word}`; {remedy}"))
+    }
+}
+
+/// Not every comma ends an option: `Map::<K, V>::new()` has one too.
+fn is_at_next_option(input: ParseStream) -> bool {
+    let ahead = input.fork();
+    let word = ahead.parse::<Token![,]>().and_then(|_| ahead.call(Ident::parse_any));
+    word.is_ok_and(|word| ON_BLOCK.iter().chain(&ON_GETTER).any(|name| word == name))
+}
+
+fn value_of<T: Parse>(name: &str, token: &Ident, input: ParseStream) -> syn::Result<T> {
+    let has_equals = input.parse::<Token![=]>().is_ok();
+    let first = input.fork().parse::<TokenTree>().ok().filter(|_| has_equals);
+    let value = has_equals.then(|| input.parse().ok()).flatten();
+    value.ok_or_else(|| {
+        let guess = first.as_ref().and_then(|first| Policy::guess(&first.to_string()));
+        let usage = match guess.filter(|_| name == "policy") {
+            Some(policy) => format!("`policy = {:?}`, with the quotes", policy.name()),
+            None => usage(name),
+        };
+        let span = first.map_or(token.span(), |first| first.span());
+        syn::Error::new(span, format!("write it as {usage}"))
+    })
+}
+
+fn usage(name: &str) -> String {
+    match name {
+        "policy" => format!("`policy = \"…\"`; the policies are {}", Policy::CHOICES),
+        "host" => "`host = expression`, such as `host = self.0`".to_owned(),
+        "crate" => "`crate = path`, without quotes".to_owned(),
+        _ => "`default` or `default = expression`".to_owned(),
+    }
+}

@@ -1,0 +1,59 @@
+//! Searching and respanning tokens. Unlike a syntax tree, they also show what is inside macro calls.
+
+use std::collections::HashSet;
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+
+/// A span for generated code that reports errors at the first of the user's `tokens`.
+///
+/// Lints leave it alone. And the compiler merges equal errors at equal spans, which is how one
+/// mistake gives one error although every accessor repeats it.
+pub fn generated_at(tokens: impl ToTokens) -> Span {
+    let first = tokens.into_token_stream().into_iter().next();
+    Span::call_site().located_at(first.map_or_else(Span::call_site, |token| token.span()))
+}
+
+pub fn any(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> bool {
+    find(tokens, matches).is_some()
+}
+
+pub fn find(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> Option<TokenTree> {
+    tokens.into_token_stream().into_iter().find_map(|token| match token {
+        TokenTree::Group(group) => find(group.stream(), matches),
+        token => matches(&token).then_some(token),
+    })
+}
+
+pub fn find_name(tokens: impl ToTokens, names: &HashSet<Ident>) -> Option<TokenTree> {
+    find(tokens, &|token| matches!(token, TokenTree::Ident(ident) if names.contains(ident)))
+}
+
+/// Moves tokens to where `span` is. What their names mean does not change.
+pub fn relocate(tokens: impl ToTokens, span: Span) -> TokenStream {
+    map_leaves(tokens.into_token_stream(), &|token| token.set_span(token.span().located_at(span)))
+}
+
+/// Makes every `self` the same variable, whichever `macro_rules!` each was written in.
+pub fn unify_self(tokens: impl ToTokens) -> TokenStream {
+    map_leaves(tokens.into_token_stream(), &|token| {
+        if matches!(token, TokenTree::Ident(ident) if ident == "self") {
+            token.set_span(token.span().resolved_at(Span::call_site()));
+        }
+    })
+}
+
+fn map_leaves(tokens: TokenStream, change: &impl Fn(&mut TokenTree)) -> TokenStream {
+    let map = |token| match token {
+        TokenTree::Group(group) => {
+            let mut mapped = Group::new(group.delimiter(), map_leaves(group.stream(), change));
+            mapped.set_span(group.span());
+            TokenTree::Group(mapped)
+        }
+        mut leaf => {
+            change(&mut leaf);
+            leaf
+        }
+    };
+    tokens.into_iter().map(map).collect()
+}

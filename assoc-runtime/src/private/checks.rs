@@ -1,0 +1,150 @@
+//! What a property requires of its types, each with the advice to give when it does not hold.
+//!
+//! A call that checks something returns its result through the check's `Then`. If the check fails
+//! the result has no type, so the compiler reports nothing about the rest of the expression.
+
+use std::ops::Deref;
+
+use crate::host::Host;
+use crate::property::{CopyFrom, Storage, Strong, Weak};
+use crate::table::Pointer;
+
+macro_rules! check {
+    ($(#[$advice:meta])* $name:ident $(: $($bound:tt)+)?) => {
+        $(#[$advice])*
+        pub trait $name {
+            type Then<Next>;
+
+            fn then<Next>(next: Next) -> Self::Then<Next>;
+        }
+
+        $(#[diagnostic::do_not_recommend]
+        impl<T: $($bound)+> $name for T {
+            type Then<Next> = Next;
+
+            #[inline(always)]
+            fn then<Next>(next: Next) -> Next {
+                next
+            }
+        })?
+    };
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot have associated properties, because it is not a host",
+        label = "not a host",
+        note = "values move and their addresses are reused, so a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`",
+        note = "if it lives in such a pointer, implement the trait for the pointer, or take `self: &Arc<Self>` or `self: &Rc<Self>`",
+        note = "if it holds such a pointer, name the field: `#[associated_property(host = self.0)]`",
+        note = "if it has an id, use that: `#[associated_property(host = ById::<Self>::new(self.id()))]`",
+        note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
+    )]
+    IsHost: Host + ?Sized
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "this getter returns a clone of the value, but `{Self}` is not `Clone`",
+        label = "cannot be cloned",
+        note = "return `Lent<{Self}>`, which needs no clone, or keep the value in an `Arc` or `Rc`"
+    )]
+    IsClone: Clone
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "this getter would return a clone of the `{Self}`, so writes to it would be lost",
+        label = "a cell",
+        note = "return `Lent<{Self}>` to reach the stored cell itself"
+    )]
+    IsNoCell
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "the attribute cannot see `Lent` behind another name",
+        label = "this is `{Self}`",
+        note = "write `Lent<…>` in the getter's return type; the type inside it may be an alias"
+    )]
+    IsNoLent
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "the policy \"assign\" with a default needs a `Copy` value, not `{Self}`",
+        label = "not `Copy`",
+        note = "nothing would keep the default of a pointer alive: remove `default` and return an `Option`, or use the policy \"retain\""
+    )]
+    IsCopy: Copy
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "a copy policy cannot copy what `{Self}` points to",
+        label = "its contents cannot be cloned",
+        note = "implement `Clone` for the contents, or use the policy \"retain\" or \"retain_nonatomic\""
+    )]
+    CopiesTarget: Deref + CopyFrom<<T as Deref>::Target>
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "a copy policy keeps a clone of the value, but `{Self}` is not `Clone`",
+        label = "cannot be cloned",
+        note = "implement `Clone` for it, or use the policy \"retain_nonatomic\""
+    )]
+    CopiesItself: Clone
+}
+
+/// Inference picks the `Marker`, as no type is both `Copy` and a shared pointer.
+#[diagnostic::on_unimplemented(
+    message = "the policy \"assign\" needs a shared pointer or a `Copy` value, not `{Self}`",
+    label = "neither `Copy` nor an `Arc`, `Rc` or `Object`",
+    note = "\"assign\" does not own its value; to own it, use the policy \"retain_nonatomic\""
+)]
+pub trait Assignable<Marker>: Sized {
+    type Storage: Storage<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Copy + 'static> Assignable<Strong> for V {
+    type Storage = Strong;
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Pointer> Assignable<Weak> for V {
+    type Storage = Weak;
+}
+
+/// Sees `Option` through an alias.
+#[diagnostic::on_unimplemented(
+    message = "this getter returns `{Self}`, so it needs a default for when the property is unset",
+    label = "not an `Option`",
+    note = "return `Option<{Self}>`, or add `#[associated_property(default)]` or `#[associated_property(default = …)]`"
+)]
+pub trait Optional {
+    type Value;
+}
+
+#[diagnostic::do_not_recommend]
+impl<V> Optional for Option<V> {
+    type Value = V;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`default` without a value needs `{Self}` to implement `Default`",
+    label = "no default value",
+    note = "give the value: `default = …`"
+)]
+pub trait DefaultValue {
+    fn default_value() -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Default> DefaultValue for V {
+    #[inline]
+    fn default_value() -> V {
+        V::default()
+    }
+}

@@ -1,0 +1,57 @@
+//! The keys of one property in generic code, where all instances share each static.
+
+use std::any::{Any, TypeId};
+use std::cmp::Ordering;
+use std::sync::OnceLock;
+
+use crate::Key;
+use crate::policy::sealed::Named;
+
+/// A search tree that only grows, so that finding a key takes no lock. Type ids are hashes, which
+/// keeps it shallow.
+pub struct KeyFamily {
+    name: &'static str,
+    root: Branch,
+}
+
+type Branch = OnceLock<Box<Member>>;
+
+struct Member {
+    types: TypeId,
+    constants: Box<[u128]>,
+    key: Box<dyn Any + Send + Sync>,
+    less: Branch,
+    greater: Branch,
+}
+
+impl KeyFamily {
+    pub const fn new(name: &'static str) -> Self {
+        Self { name, root: Branch::new() }
+    }
+
+    /// The key for one value type and one set of the trait's type and const arguments.
+    #[inline]
+    pub fn member<V: 'static, P: Named, Arguments>(
+        &'static self,
+        constants: &[u128],
+    ) -> &'static Key<V, P> {
+        let types = typeid::of::<(V, P, Arguments)>();
+        let mut branch = &self.root;
+        loop {
+            let member = branch.get_or_init(|| {
+                Box::new(Member {
+                    types,
+                    constants: constants.into(),
+                    key: Box::new(Key::<V, P>::new(self.name)),
+                    less: Branch::new(),
+                    greater: Branch::new(),
+                })
+            });
+            branch = match (types, constants).cmp(&(member.types, &member.constants)) {
+                Ordering::Less => &member.less,
+                Ordering::Greater => &member.greater,
+                Ordering::Equal => return member.key.downcast_ref().expect("`types` names it"),
+            };
+        }
+    }
+}

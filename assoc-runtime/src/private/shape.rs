@@ -1,0 +1,120 @@
+//! Works out from a value's type what the attribute cannot from its spelling.
+//!
+//! A method on `Shape<Arc<T>, …>` is found before the one of the same name behind `Deref`. That
+//! tells pointers and cells from other types, through any alias.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::marker::PhantomData;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
+
+use super::accessor::{CopyOfItself, CopyOfPointee, CopyOfTarget, Moved};
+use super::checks::{Assignable, CopiesItself, CopiesTarget, IsClone, IsCopy, IsNoCell, IsNoLent};
+use crate::property::{Lending, Owned, Strong};
+use crate::table::Labels;
+use crate::{Key, Lent, Object};
+
+/// A key, with how its values are stored (`S`), handed out (`O`) and taken in (`I`).
+pub struct Shape<V: 'static, S, O, I>(AnyShape<V, S, O, I>);
+
+pub struct AnyShape<V: 'static, S, O, I> {
+    pub(super) labels: &'static Labels<V>,
+    ways: PhantomData<(S, O, I)>,
+}
+
+#[inline(always)]
+pub fn key<V, P>(key: &'static Key<V, P>) -> Shape<V, Strong, Lending, Moved> {
+    Shape(AnyShape { labels: &key.labels, ways: PhantomData })
+}
+
+impl<V, S, O, I> Deref for Shape<V, S, O, I> {
+    type Target = AnyShape<V, S, O, I>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<V, S, O, I> AnyShape<V, S, O, I> {
+    #[inline(always)]
+    pub fn owned(&self) -> V::Then<Shape<V, S, Owned, I>>
+    where
+        V: IsClone,
+    {
+        V::then(self.reshape())
+    }
+
+    #[inline(always)]
+    pub fn assigned<Marker>(&self) -> Shape<V, V::Storage, Owned, I>
+    where
+        V: Assignable<Marker>,
+    {
+        self.reshape()
+    }
+
+    #[inline(always)]
+    pub fn assigned_with_default(&self) -> V::Then<Shape<V, S, Owned, I>>
+    where
+        V: IsCopy,
+    {
+        V::then(self.reshape())
+    }
+
+    /// The setter takes `&V::Target`.
+    #[inline(always)]
+    pub fn copied_from_target(&self) -> V::Then<Shape<V, S, O, CopyOfTarget>>
+    where
+        V: CopiesTarget,
+    {
+        V::then(self.reshape())
+    }
+
+    /// The setter takes `&V`.
+    #[inline(always)]
+    pub fn copied(&self) -> V::Then<Shape<V, S, O, CopyOfItself>>
+    where
+        V: CopiesItself,
+    {
+        V::then(self.reshape())
+    }
+
+    #[inline(always)]
+    fn reshape<S2, O2, I2>(&self) -> Shape<V, S2, O2, I2> {
+        Shape(AnyShape { labels: self.labels, ways: PhantomData })
+    }
+}
+
+macro_rules! refuse_owned {
+    ($check:ident: $($value:ty),*) => {
+        $(impl<T, S, O, I> Shape<$value, S, O, I> {
+            pub fn owned(&self) -> <$value as $check>::Then<Self>
+            where
+                $value: $check,
+            {
+                <$value as $check>::then(self.reshape())
+            }
+        })*
+    };
+}
+
+macro_rules! copy_pointee {
+    ($pointer:ty, T: $($bound:tt)*) => {
+        impl<T: $($bound)*, S, O, I> Shape<$pointer, S, O, I> {
+            #[inline(always)]
+            pub fn copied(&self) -> <$pointer as CopiesTarget>::Then<Shape<$pointer, S, O, CopyOfPointee>>
+            where
+                $pointer: CopiesTarget,
+            {
+                <$pointer as CopiesTarget>::then(self.reshape())
+            }
+        }
+    };
+}
+
+refuse_owned!(IsNoCell: Cell<T>, RefCell<T>, OnceCell<T>, OnceLock<T>);
+refuse_owned!(IsNoLent: Lent<T>, Option<Lent<T>>);
+copy_pointee!(Arc<T>, T: ?Sized);
+copy_pointee!(Rc<T>, T: ?Sized);
+copy_pointee!(Object<T>, T: Sized);
