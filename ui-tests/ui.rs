@@ -1,1 +1,59 @@
-//! x
+//! Each case makes one mistake. Its first lines say how to fix it, as `// fix: old => new`, and with
+//! that done it must compile. So it fails for the reason in its name.
+//!
+//! `TRYBUILD=overwrite cargo test -p assoc-ui-tests` records the errors anew.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// Errors that the attribute raises itself.
+const ATTRIBUTE: &str = "attribute";
+/// Errors in the compiler's own words, which change with its version.
+const COMPILER: &str = "compiler";
+
+#[test]
+fn mistakes_fail_and_their_fixes_compile() {
+    let twins = Path::new(env!("CARGO_TARGET_TMPDIR")).join("twins.rs");
+    fs::write(&twins, all_twins()).unwrap();
+
+    let cases = trybuild::TestCases::new();
+    cases.pass(twins);
+    cases.compile_fail(format!("{ATTRIBUTE}/*.rs"));
+    if rustversion::cfg!(stable(1.95)) {
+        cases.compile_fail(format!("{COMPILER}/*.rs"));
+    }
+}
+
+#[test]
+fn one_mistake_gives_one_error() {
+    for case in cases() {
+        let snapshot = fs::read_to_string(case.with_extension("stderr")).unwrap();
+        let is_diagnostic = |line: &&str| line.starts_with("error") || line.starts_with("warning");
+        assert_eq!(snapshot.lines().filter(is_diagnostic).count(), 1, "{}", case.display());
+    }
+}
+
+fn cases() -> impl Iterator<Item = PathBuf> {
+    let files = [ATTRIBUTE, COMPILER].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    files.map(|file| file.unwrap().path()).filter(|path| path.extension().unwrap() == "rs")
+}
+
+fn all_twins() -> String {
+    let mut twins = String::from("#![allow(warnings)]\nfn main() {}\n");
+    for case in cases() {
+        let source = fs::read_to_string(&case).unwrap();
+        let fixes: Vec<_> =
+            source.lines().map_while(|line| line.strip_prefix("// fix: ")).collect();
+        let mut twin = source.lines().skip(fixes.len()).collect::<Vec<_>>().join("\n");
+        assert!(!fixes.is_empty(), "{} has no fix", case.display());
+        for fix in fixes {
+            let (old, new) = fix.split_once(" =>").unwrap();
+            assert!(twin.contains(old), "{} lacks `{old}`", case.display());
+            twin = twin.replacen(old, new.trim_start(), 1);
+        }
+        writeln!(twins, "mod {} {{\n{twin}\n}}", case.file_stem().unwrap().to_str().unwrap())
+            .unwrap();
+    }
+    twins
+}

@@ -119,7 +119,10 @@ fn interface(item: &Item) -> TokenStream {
 }
 
 fn keep_own_bounds(generics: &mut Generics, all: &Generics, foreign: &HashSet<Ident>) {
-    fn retain<T: ToTokens + Clone, P: Default>(list: &mut Punctuated<T, P>, foreign: &HashSet<Ident>) {
+    fn retain<T: ToTokens + Clone, P: Default>(
+        list: &mut Punctuated<T, P>,
+        foreign: &HashSet<Ident>,
+    ) {
         *list = list.iter().filter(|one| find_name(one, foreign).is_none()).cloned().collect();
     }
 

@@ -4,6 +4,7 @@ mod form;
 mod names;
 mod property;
 mod signature;
+mod storable;
 pub mod types;
 mod value;
 

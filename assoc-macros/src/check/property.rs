@@ -4,6 +4,7 @@ use syn::ext::IdentExt;
 use syn::{Attribute, ReceiverKind, ReturnType, Type};
 
 use super::signature::{check_getter, check_setter};
+use super::storable::check_storable;
 use super::types::{bare, is_named};
 use super::value::Value;
 use crate::errors::Errors;
@@ -59,9 +60,10 @@ impl Property {
         // One mistake in a signature tends to look like several, so only the first is reported.
         let mut mistakes = Errors::default();
         check_getter(&mut getter.signature, &mut mistakes);
-        let value = match &getter.signature.output {
+        let value = match &mut getter.signature.output {
             ReturnType::Default => None,
             ReturnType::Type(_, returned) => {
+                check_storable(returned, header.generics(), &mut mistakes);
                 let has_default = options.default.is_some();
                 let value =
                     Value::new(returned, has_default, header, &block.runtime, &mut mistakes);

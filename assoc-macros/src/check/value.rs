@@ -2,8 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::visit::{self, Visit};
-use syn::{Generics, Lifetime, Type};
+use syn::{Generics, Type};
 
 use super::types::{as_ident, bare, inside, is_named, is_parameter, split};
 use crate::errors::Errors;
@@ -66,9 +65,6 @@ impl Value {
         };
         let lent = inside("Lent", &present);
         let stored = lent.unwrap_or(&present).clone();
-        let mut storable = Storable { generics: header.generics(), mistake: None };
-        storable.visit_type(returned);
-        storable.mistake.into_iter().for_each(|mistake| errors.push(mistake));
         let span = generated_at(option_alias.as_ref().unwrap_or(&stored));
         Self { lends: lent.is_some(), stored, present, option_alias, has_default, span }
     }
@@ -124,44 +120,4 @@ fn is_opaque(ty: &Type, header: &Header) -> bool {
         }
         _ => header.generics().type_params().any(|param| param.ident == first.ident),
     })
-}
-
-/// Finds the first part of a type that cannot be kept in the table.
-struct Storable<'a> {
-    generics: &'a Generics,
-    mistake: Option<syn::Error>,
-}
-
-impl Storable<'_> {
-    fn refuse(&mut self, tokens: impl ToTokens, message: &str) {
-        self.mistake.get_or_insert_with(|| syn::Error::new_spanned(tokens, message));
-    }
-}
-
-const BORROWS: &str = "a value can outlive any borrow, so it must be `'static`; \
-                       store an owned type, and return `Lent<…>` to read it without a clone";
-
-impl Visit<'_> for Storable<'_> {
-    fn visit_type(&mut self, ty: &Type) {
-        match ty {
-            Type::Reference(reference) if reference.lifetime.is_none() => self.refuse(ty, BORROWS),
-            Type::ImplTrait(_) | Type::Infer(_) => {
-                self.refuse(ty, "a property needs a named type, such as `Arc<dyn Trait>`");
-            }
-            // Its elided lifetimes are its own.
-            Type::FnPtr(_) => {}
-            _ => visit::visit_type(self, ty),
-        }
-    }
-
-    fn visit_parenthesized_generic_arguments(&mut self, _: &syn::ParenthesizedGenericArguments) {}
-
-    fn visit_expr(&mut self, _: &syn::Expr) {}
-
-    fn visit_lifetime(&mut self, lifetime: &Lifetime) {
-        let is_param = self.generics.lifetimes().any(|param| param.lifetime == *lifetime);
-        if is_param || lifetime.ident == "_" {
-            self.refuse(lifetime, BORROWS);
-        }
-    }
 }

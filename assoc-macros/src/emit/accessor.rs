@@ -41,12 +41,13 @@ impl<'a> Accessor<'a> {
         let has_users_body = method.body.is_some();
         if !has_users_body {
             let argument = bind_arguments(&mut method.signature);
-            method.body = Some(match property.value.as_ref().zip(key) {
+            match property.value.as_ref().zip(key) {
                 Some((value, key)) => {
-                    body::of_accessor(extension, property, value, key, role, &argument)
+                    method.body =
+                        Some(body::of_accessor(extension, property, value, key, role, &argument));
                 }
-                None => body::stub(),
-            });
+                None => body::stub(&mut method),
+            }
         }
         Self { property, role, method, has_users_body }
     }
@@ -82,9 +83,10 @@ fn bind_arguments(signature: &mut Signature) -> TokenStream {
                     Pat::Ident(plain) if plain.by_ref.is_none() => plain.ident.clone(),
                     _ => format_ident!("__value"),
                 };
+                name.set_span(generated_at(&name));
                 **pat = parse_quote!(#name);
                 // If a written setter has the wrong type, that is the place to say so.
-                name.set_span(name.span().located_at(generated_at(&ty)));
+                name.set_span(generated_at(&ty));
                 argument = name.into_token_stream();
             }
         }

@@ -1,16 +1,18 @@
 //! The body of an accessor: one expression that calls the runtime.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::Expr;
+use syn::{Expr, parse_quote};
 
 use super::key::Key;
 use crate::check::{Extension, Property, Role, Value};
-use crate::parse::{DefaultValue, Header, Policy};
+use crate::parse::{DefaultValue, Header, Method, Policy};
 use crate::tokens::{generated_at, relocate, unify_self};
 
-pub fn stub() -> TokenTree {
-    Group::new(Delimiter::Brace, quote!(::core::unreachable!())).into()
+/// Gives a method in a faulty block a body that raises no further error or warning.
+pub fn stub(method: &mut Method) {
+    method.attributes.push(parse_quote!(#[allow(unused_variables)]));
+    method.body = Some(quote!({ ::core::unreachable!() }));
 }
 
 /// `argument` is what the accessor takes beside its receiver.
@@ -21,7 +23,7 @@ pub fn of_accessor(
     key: &Key,
     role: Role,
     argument: &TokenStream,
-) -> TokenTree {
+) -> TokenStream {
     let span = value.span;
     let default = property.default.as_ref().map(|default| default_closure(extension, default));
     let new_value = match default {
@@ -40,7 +42,7 @@ pub fn of_accessor(
     };
     let host = host(extension);
     let shape = shape(extension, property.policy, value, key);
-    Group::new(Delimiter::Brace, quote_spanned!(span=> #host.property(#shape).#call)).into()
+    quote_spanned!(span=> { #host.property(#shape).#call })
 }
 
 /// Every property of the block blames the same token, so a type that is no host gives one error.
@@ -82,7 +84,7 @@ fn shape(extension: &Extension, policy: Policy, value: &Value, key: &Key) -> Tok
     };
     let input = policy.copies().then(|| match value.copy_target() {
         Some(_) => quote_spanned!(span=> .copied_from_target()),
-        None => quote_spanned!(span=> .copied()),
+        None => quote_spanned!(span=> .copied_whole()),
     });
     let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
     quote_spanned!(span=> #runtime::key(#key) #input #output)

@@ -100,9 +100,10 @@ fn all_items(
     accessors: impl Iterator<Item = Method>,
 ) -> impl Iterator<Item = Item> {
     let others = extension.other_items.iter().cloned().map(|mut item| {
-        // A setter that matches no getter, which has been reported.
-        if let Item::Method(method) = &mut item {
-            method.body.get_or_insert_with(body::stub);
+        match &mut item {
+            // A setter that matches no getter.
+            Item::Method(method) if method.body.is_none() => body::stub(method),
+            _ => {}
         }
         item
     });

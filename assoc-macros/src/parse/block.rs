@@ -38,7 +38,7 @@ pub struct Method {
     pub visibility: Visibility,
     pub signature: Signature,
     /// Left unparsed, so that a half-typed body still reaches the editor's completion.
-    pub body: Option<TokenTree>,
+    pub body: Option<TokenStream>,
 }
 
 impl Block {
@@ -141,7 +141,7 @@ impl Method {
         let attributes = input.call(Attribute::parse_outer)?;
         let (visibility, signature) = (input.parse()?, input.parse()?);
         let body = if input.peek(token::Brace) {
-            Some(input.parse()?)
+            Some(input.parse::<TokenTree>()?.into())
         } else {
             input.parse::<Token![;]>()?;
             None
@@ -155,8 +155,7 @@ fn misplaced(item: TokenStream, errors: &mut Errors) -> TokenStream {
                          `impl Ext for Host` or `trait Ext`";
     let (message, output) = match Method::parse.parse2(item.clone()) {
         Ok(mut method) => {
-            let stub = Group::new(Delimiter::Brace, quote!(::core::unreachable!()));
-            method.body.get_or_insert(stub.into());
+            method.body.get_or_insert(quote!({ ::core::unreachable!() }));
             let message = format!("{USAGE}; a method takes it only in a block that has it too");
             (message, method.into_token_stream())
         }

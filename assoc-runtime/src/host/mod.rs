@@ -56,6 +56,7 @@ pub trait Host {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot hold a property of type `{V}`",
     label = "cannot be stored on this host",
+    note = "a plain value moves, so only an `Arc`, an `Rc`, an `Object` or a `ById` is a host",
     note = "`Arc`, `Object` and `ById::new` are shared among threads, so their values must be `Send + Sync`; `Rc` and `ById::local` hold anything",
     note = "in generic code, require `{Self}: Holds<{V}>`"
 )]

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::ops::Deref;
 
-use super::checks::IsHost;
+use super::checks::{IsHost, IsKnown, Verdict};
 use super::shape::Shape;
 use crate::host::Holds;
 use crate::property::{CopyFrom, Output, Property, Storage};
@@ -26,19 +26,23 @@ pub enum CopyOfTarget {}
 pub enum CopyOfPointee {}
 
 #[inline(always)]
-pub fn host<H: IsHost + ?Sized>(host: &H) -> H::Then<CheckedHost<'_, H>> {
-    H::then(CheckedHost(host))
+pub fn host<H: IsHost<Is> + ?Sized, Is: Verdict>(host: &H) -> Is::Then<CheckedHost<'_, H>> {
+    Is::then(CheckedHost(host))
 }
 
 impl<'host, H: ?Sized> CheckedHost<'host, H> {
     #[inline(always)]
-    pub fn property<V, S, O, I>(self, shape: Shape<V, S, O, I>) -> Accessor<'host, V, S, O, I>
+    pub fn property<V, S, O, I, Is: Verdict>(
+        self,
+        shape: Shape<V, S, O, I>,
+    ) -> Is::Then<Accessor<'host, V, S, O, I>>
     where
+        V: IsKnown<Is>,
         H: Holds<V>,
         S: Storage<V>,
         O: Output<V, S>,
     {
-        Accessor(Property::new(shape.labels, self.0), PhantomData)
+        Is::then(Accessor(Property::new(shape.labels, self.0), PhantomData))
     }
 }
 

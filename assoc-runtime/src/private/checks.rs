@@ -1,32 +1,54 @@
 //! What a property requires of its types, each with the advice to give when it does not hold.
 //!
-//! A call that checks something returns its result through the check's `Then`. If the check fails
-//! the result has no type, so the compiler reports nothing about the rest of the expression.
+//! A call that checks something leaves the check's [`Verdict`] to inference, and returns its result
+//! through that. If the check fails the result has no type, so the compiler reports nothing about
+//! the rest of the expression.
 
 use std::ops::Deref;
 
 use crate::host::Host;
-use crate::property::{CopyFrom, Storage, Strong, Weak};
+use crate::property::{CopyFrom, Strong, Weak};
 use crate::table::Pointer;
 
-macro_rules! check {
-    ($(#[$advice:meta])* $name:ident $(: $($bound:tt)+)?) => {
-        $(#[$advice])*
-        pub trait $name {
-            type Then<Next>;
+pub trait Verdict {
+    type Then<Next>;
 
-            fn then<Next>(next: Next) -> Self::Then<Next>;
-        }
+    fn then<Next>(next: Next) -> Self::Then<Next>;
+}
 
-        $(#[diagnostic::do_not_recommend]
-        impl<T: $($bound)+> $name for T {
+pub enum Passed {}
+
+/// Has no implementation.
+pub trait Impossible {}
+
+macro_rules! verdicts {
+    ($($verdict:ty),*) => {
+        $(impl Verdict for $verdict {
             type Then<Next> = Next;
 
             #[inline(always)]
             fn then<Next>(next: Next) -> Next {
                 next
             }
-        })?
+        })*
+    };
+}
+
+verdicts!(Passed, Strong, Weak);
+
+macro_rules! check {
+    ($(#[$advice:meta])* $name:ident $(: $($bound:tt)+)?) => {
+        $(#[$advice])*
+        pub trait $name<Verdict> {}
+
+        $(
+            #[diagnostic::do_not_recommend]
+            impl<T: $($bound)+> $name<Passed> for T {}
+
+            // Given only one impl, inference would take its verdict without looking at its bounds.
+            #[diagnostic::do_not_recommend]
+            impl<T: Impossible + ?Sized> $name<()> for T {}
+        )?
     };
 }
 
@@ -97,25 +119,24 @@ check! {
     CopiesItself: Clone
 }
 
-/// Inference picks the `Marker`, as no type is both `Copy` and a shared pointer.
+check! {
+    /// Stays undecided if an earlier error left the type unknown, such as a missing import.
+    IsKnown: Sized
+}
+
+/// The verdict is how to store the value, as no type is both `Copy` and a shared pointer.
 #[diagnostic::on_unimplemented(
     message = "the policy \"assign\" needs a shared pointer or a `Copy` value, not `{Self}`",
     label = "neither `Copy` nor an `Arc`, `Rc` or `Object`",
     note = "\"assign\" does not own its value; to own it, use the policy \"retain_nonatomic\""
 )]
-pub trait Assignable<Marker>: Sized {
-    type Storage: Storage<Self>;
-}
+pub trait Assignable<Verdict> {}
 
 #[diagnostic::do_not_recommend]
-impl<V: Copy + 'static> Assignable<Strong> for V {
-    type Storage = Strong;
-}
+impl<V: Copy> Assignable<Strong> for V {}
 
 #[diagnostic::do_not_recommend]
-impl<V: Pointer> Assignable<Weak> for V {
-    type Storage = Weak;
-}
+impl<V: Pointer> Assignable<Weak> for V {}
 
 /// Sees `Option` through an alias.
 #[diagnostic::on_unimplemented(

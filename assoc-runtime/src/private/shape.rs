@@ -10,7 +10,9 @@ use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use super::accessor::{CopyOfItself, CopyOfPointee, CopyOfTarget, Moved};
-use super::checks::{Assignable, CopiesItself, CopiesTarget, IsClone, IsCopy, IsNoCell, IsNoLent};
+use super::checks::{
+    Assignable, CopiesItself, CopiesTarget, IsClone, IsCopy, IsKnown, IsNoCell, IsNoLent, Verdict,
+};
 use crate::property::{Lending, Owned, Strong};
 use crate::table::Labels;
 use crate::{Key, Lent, Object};
@@ -24,8 +26,10 @@ pub struct AnyShape<V: 'static, S, O, I> {
 }
 
 #[inline(always)]
-pub fn key<V, P>(key: &'static Key<V, P>) -> Shape<V, Strong, Lending, Moved> {
-    Shape(AnyShape { labels: &key.labels, ways: PhantomData })
+pub fn key<V: IsKnown<Is>, P, Is: Verdict>(
+    key: &'static Key<V, P>,
+) -> Is::Then<Shape<V, Strong, Lending, Moved>> {
+    Is::then(Shape(AnyShape { labels: &key.labels, ways: PhantomData }))
 }
 
 impl<V, S, O, I> Deref for Shape<V, S, O, I> {
@@ -39,45 +43,45 @@ impl<V, S, O, I> Deref for Shape<V, S, O, I> {
 
 impl<V, S, O, I> AnyShape<V, S, O, I> {
     #[inline(always)]
-    pub fn owned(&self) -> V::Then<Shape<V, S, Owned, I>>
+    pub fn owned<Is: Verdict>(&self) -> Is::Then<Shape<V, S, Owned, I>>
     where
-        V: IsClone,
+        V: IsClone<Is>,
     {
-        V::then(self.reshape())
+        Is::then(self.reshape())
     }
 
     #[inline(always)]
-    pub fn assigned<Marker>(&self) -> Shape<V, V::Storage, Owned, I>
+    pub fn assigned<Is: Verdict>(&self) -> Is::Then<Shape<V, Is, Owned, I>>
     where
-        V: Assignable<Marker>,
+        V: Assignable<Is>,
     {
-        self.reshape()
+        Is::then(self.reshape())
     }
 
     #[inline(always)]
-    pub fn assigned_with_default(&self) -> V::Then<Shape<V, S, Owned, I>>
+    pub fn assigned_with_default<Is: Verdict>(&self) -> Is::Then<Shape<V, S, Owned, I>>
     where
-        V: IsCopy,
+        V: IsCopy<Is>,
     {
-        V::then(self.reshape())
+        Is::then(self.reshape())
     }
 
     /// The setter takes `&V::Target`.
     #[inline(always)]
-    pub fn copied_from_target(&self) -> V::Then<Shape<V, S, O, CopyOfTarget>>
+    pub fn copied_from_target<Is: Verdict>(&self) -> Is::Then<Shape<V, S, O, CopyOfTarget>>
     where
-        V: CopiesTarget,
+        V: CopiesTarget<Is>,
     {
-        V::then(self.reshape())
+        Is::then(self.reshape())
     }
 
     /// The setter takes `&V`.
     #[inline(always)]
-    pub fn copied(&self) -> V::Then<Shape<V, S, O, CopyOfItself>>
+    pub fn copied_whole<Is: Verdict>(&self) -> Is::Then<Shape<V, S, O, CopyOfItself>>
     where
-        V: CopiesItself,
+        V: CopiesItself<Is>,
     {
-        V::then(self.reshape())
+        Is::then(self.reshape())
     }
 
     #[inline(always)]
@@ -89,11 +93,11 @@ impl<V, S, O, I> AnyShape<V, S, O, I> {
 macro_rules! refuse_owned {
     ($check:ident: $($value:ty),*) => {
         $(impl<T, S, O, I> Shape<$value, S, O, I> {
-            pub fn owned(&self) -> <$value as $check>::Then<Self>
+            pub fn owned<Is: Verdict>(&self) -> Is::Then<Self>
             where
-                $value: $check,
+                $value: $check<Is>,
             {
-                <$value as $check>::then(self.reshape())
+                Is::then(self.reshape())
             }
         })*
     };
@@ -103,11 +107,11 @@ macro_rules! copy_pointee {
     ($pointer:ty, T: $($bound:tt)*) => {
         impl<T: $($bound)*, S, O, I> Shape<$pointer, S, O, I> {
             #[inline(always)]
-            pub fn copied(&self) -> <$pointer as CopiesTarget>::Then<Shape<$pointer, S, O, CopyOfPointee>>
+            pub fn copied_whole<Is: Verdict>(&self) -> Is::Then<Shape<$pointer, S, O, CopyOfPointee>>
             where
-                $pointer: CopiesTarget,
+                $pointer: CopiesTarget<Is>,
             {
-                <$pointer as CopiesTarget>::then(self.reshape())
+                Is::then(self.reshape())
             }
         }
     };

@@ -59,11 +59,11 @@ pub(crate) struct Owner(Reference);
 /// assert_eq!(*note, "first");
 /// ```
 pub struct Lent<V> {
-    /// Points to a `Cell<V>`.
+    /// Points to a `Cell<V>`. Being a raw pointer, it keeps the `Lent` on its thread.
     cell: NonNull<Header>,
     /// Where the loan is written down. Without one, this is a counted reference.
     slot: Option<&'static LoanSlot>,
-    value: PhantomData<*const V>,
+    value: PhantomData<fn() -> V>,
 }
 
 impl Reference {

@@ -1,0 +1,77 @@
+//! Generated code fires no lint. The items are exported, as some lints look only at those.
+
+#![deny(warnings, missing_docs, unused, unused_qualifications, unused_results, unreachable_pub)]
+#![deny(clippy::pedantic, clippy::nursery, rust_2018_idioms, trivial_casts, trivial_numeric_casts)]
+#![forbid(unsafe_code, non_upper_case_globals, non_snake_case)]
+
+use std::rc::Rc;
+use std::sync::{Arc, Mutex};
+
+use assoc_runtime::{Lent, associated_property};
+
+/// Declares.
+#[associated_property]
+pub impl Declared for Arc<u8> {
+    /// Has every accessor.
+    #[inline]
+    #[associated_property(policy = "copy", take, replace, or_init, update)]
+    fn name(&self) -> Option<String>;
+
+    /// Has a type that must be used anyway.
+    #[associated_property(default = Ok(()), update)]
+    fn outcome(&self) -> Result<(), u8>;
+
+    /// Its setter is written.
+    #[associated_property(default)]
+    fn log(&self) -> Lent<Mutex<Vec<u8>>>;
+    fn set_log(&self, log: Mutex<Vec<u8>>);
+
+    /// Its setter is deprecated with it.
+    #[deprecated = "use `name`"]
+    fn title(&self) -> Option<u8>;
+
+    /// Meets its expectation only in the getter.
+    #[expect(clippy::option_option, reason = "to have something to expect")]
+    fn nested(&self) -> Option<Option<u8>>;
+
+    /// Passes through.
+    async fn later(&self) -> Option<String> {
+        std::future::ready(self.name()).await
+    }
+}
+
+/// Is deprecated as a whole.
+#[deprecated]
+#[associated_property(host = self)]
+pub impl Retired for Rc<u8> {
+    /// A property.
+    fn age(&self) -> Option<u8>;
+}
+
+/// Provides.
+#[associated_property]
+pub trait Provided<T, const N: u128> {
+    /// Has every accessor.
+    #[associated_property(default, take, replace, update)]
+    fn item(&self) -> T;
+
+    /// Needs the same bounds.
+    #[must_use]
+    fn other(&self) -> Option<T>;
+}
+
+#[associated_property]
+pub(self) impl Private for Rc<u8> {
+    #[associated_property(default, take, replace, update)]
+    fn only_read(&self) -> u8;
+}
+
+#[test]
+fn accessors_carry_the_getters_lints() {
+    let host = Arc::new(0);
+    #[expect(deprecated, reason = "it must be")]
+    host.set_title(Some(1));
+    #[expect(unused_must_use, reason = "it must be")]
+    host.name();
+    assert_eq!(Rc::new(0).only_read(), 0);
+}

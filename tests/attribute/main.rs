@@ -1,0 +1,15 @@
+//! What the attribute generates.
+
+mod cfgs;
+mod forms;
+mod generics;
+mod hygiene;
+mod lints;
+mod macro_rules;
+mod options_table;
+mod pass_through;
+mod policies;
+mod setters;
+mod spellings;
+
+pub use lints::*;

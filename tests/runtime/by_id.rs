@@ -1,0 +1,142 @@
+use std::cell::Cell;
+use std::hash::{Hash, Hasher};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Barrier};
+use std::thread;
+
+use assoc_runtime::{ById, Key, collect, has_associations, remove_all, stats};
+
+use crate::support::{Kind, Ledger, Tracked, alone};
+
+static NUMBER: Key<u32> = Key::new("number");
+static VALUE: Key<Tracked> = Key::new("value");
+
+struct Tag;
+
+#[test]
+fn identity_is_the_tag_the_ids_type_its_value_and_the_table() {
+    alone(|| {
+        let _guard = ById::<Tag>::new(7u64).remove_on_drop();
+        NUMBER.set(&ById::<Tag>::new(7u64), 1);
+        assert_eq!(thread::spawn(|| NUMBER.get(&ById::<Tag>::new(7u64))).join().unwrap(), Some(1));
+        assert_eq!(NUMBER.get(&ById::<Tag>::new(8u64)), None);
+        assert_eq!(NUMBER.get(&ById::<Tag>::new(7i64)), None);
+        assert_eq!(NUMBER.get(&ById::<str>::new(7u64)), None);
+        assert_eq!(NUMBER.get(&ById::<Tag>::local(7u64)), None);
+    });
+}
+
+#[test]
+fn ids_with_equal_hashes_are_different_hosts() {
+    #[derive(Clone, PartialEq, Eq)]
+    struct Colliding(u32);
+    impl Hash for Colliding {
+        fn hash<H: Hasher>(&self, _: &mut H) {}
+    }
+    alone(|| {
+        let host = |number| ById::<Tag>::new(Colliding(number));
+        (0..100).for_each(|number| NUMBER.set(&host(number), number));
+        (0..100).for_each(|number| assert_eq!(NUMBER.take(&host(number)), Some(number)));
+    });
+}
+
+#[test]
+fn a_local_id_may_be_a_raw_pointer_and_ends_with_its_thread() {
+    alone(|| {
+        let ledger = Ledger::default();
+        let set = || VALUE.set(&ById::<Tag>::local(std::ptr::null::<u8>()), ledger.make(1));
+        thread::scope(|scope| scope.spawn(set).join().unwrap());
+        assert_eq!(ledger.live(), 0);
+    });
+}
+
+#[test]
+fn an_unwatched_id_keeps_its_values_until_they_are_removed() {
+    alone(|| {
+        let ledger = Ledger::default();
+        let guard = ById::<Tag>::new("id").remove_on_drop();
+        VALUE.set(&ById::<Tag>::new("id"), ledger.make(1));
+        assert_eq!((collect(), ledger.live()), (0, 1));
+        drop(guard);
+        assert_eq!(ledger.live(), 0);
+    });
+}
+
+#[test]
+fn a_reused_id_starts_empty() {
+    alone(|| {
+        for kind in [Kind::WatchedId, Kind::WatchedLocalId] {
+            let ledger = Ledger::default();
+            VALUE.set(&*kind.host(7), ledger.make(1));
+            let next = kind.host(7);
+            assert!(!has_associations(&*next) && NUMBER.get(&*next).is_none());
+            NUMBER.set(&*next, 2);
+            assert_eq!((ledger.live(), collect(), NUMBER.get(&*next)), (0, 0, Some(2)));
+            drop(next);
+            assert_eq!(collect(), 1);
+        }
+    });
+}
+
+#[test]
+fn a_probe_is_built_only_for_a_host_that_has_none() {
+    alone(|| {
+        let built = Cell::new(0);
+        let watched = ById::<Tag>::new(1).watch(|| {
+            built.set(built.get() + 1);
+            || true
+        });
+        NUMBER.set(&ById::<Tag>::new(1), 1);
+        assert_eq!((NUMBER.get(&watched), built.get()), (Some(1), 0));
+        NUMBER.set(&watched, 2);
+        NUMBER.set(&watched, 3);
+        assert_eq!((NUMBER.take(&watched), built.get()), (Some(3), 1));
+    });
+}
+
+#[test]
+fn a_probe_may_use_properties_even_of_its_own_host() {
+    static ALIVE: Key<bool> = Key::new("alive");
+    alone(|| {
+        let host = |id: u8| {
+            ById::<Tag>::new(id).watch(move || {
+                move || {
+                    collect();
+                    let _ = (stats(), NUMBER.get(&ById::<Tag>::new(id ^ 1)));
+                    NUMBER.set(&Arc::new(0), 0);
+                    ALIVE.get(&ById::<Tag>::new(id)) != Some(false)
+                }
+            })
+        };
+        (0..10).for_each(|id| NUMBER.set(&host(id), 1));
+        assert_eq!(NUMBER.get(&host(0)), Some(1));
+        (0..10).for_each(|id| ALIVE.set(&host(id), false));
+        assert_eq!(NUMBER.get(&host(0)), None);
+        collect();
+        assert_eq!(stats().hosts(), 0);
+    });
+}
+
+#[test]
+fn a_late_verdict_spares_the_ids_next_owner() {
+    static IN_SWEEP: AtomicBool = AtomicBool::new(false);
+    static STEP: Barrier = Barrier::new(2);
+    fn slow_and_dead() -> bool {
+        if IN_SWEEP.swap(false, SeqCst) {
+            STEP.wait();
+            STEP.wait();
+        }
+        false
+    }
+    alone(|| {
+        NUMBER.set(&ById::<Tag>::new(7).watch(|| slow_and_dead), 1);
+        IN_SWEEP.store(true, SeqCst);
+        let sweep = thread::spawn(collect);
+        STEP.wait();
+        let next = ById::<Tag>::new(7).watch(|| || true);
+        NUMBER.set(&next, 2);
+        STEP.wait();
+        assert_eq!((sweep.join().unwrap(), NUMBER.get(&next)), (0, Some(2)));
+        remove_all(&next);
+    });
+}

@@ -1,0 +1,13 @@
+//! The guarantees of the table. Every test runs [`support::alone`], as all share the global table.
+
+mod by_id;
+mod hosts;
+mod injection;
+mod inspect;
+mod keys;
+mod lent;
+mod lifetime;
+mod model;
+mod stress;
+mod support;
+mod thread_exit;

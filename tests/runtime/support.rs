@@ -1,0 +1,144 @@
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::time::Duration;
+use std::{panic, process, thread};
+
+use assoc_runtime::{ById, Holds, Object, collect};
+
+/// Runs `test` on a new thread with a small stack, while no other test sweeps or adds hosts.
+pub fn alone(test: impl FnOnce() + Send + 'static) {
+    alone_for(Duration::from_secs(300), test);
+}
+
+pub fn alone_for(limit: Duration, test: impl FnOnce() + Send + 'static) {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    collect();
+    let name = thread::current().name().unwrap_or_default().to_owned();
+    let runner =
+        thread::Builder::new().name(name.clone()).stack_size(256 * 1024).spawn(test).unwrap();
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(runner.join()));
+    let outcome = receiver.recv_timeout(limit).unwrap_or_else(|_| {
+        // A deadlock holds a lock that the other tests need.
+        eprintln!("{name} hangs");
+        process::abort()
+    });
+    outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
+}
+
+/// Counts the values that it has made and that are not dropped yet.
+#[derive(Clone, Debug, Default)]
+pub struct Ledger(Arc<AtomicUsize>);
+
+#[derive(Debug)]
+pub struct Tracked {
+    pub number: u64,
+    ledger: Ledger,
+}
+
+impl Ledger {
+    pub fn make(&self, number: u64) -> Tracked {
+        self.0.fetch_add(1, SeqCst);
+        Tracked { number, ledger: self.clone() }
+    }
+
+    pub fn live(&self) -> usize {
+        self.0.load(SeqCst)
+    }
+}
+
+impl Clone for Tracked {
+    fn clone(&self) -> Self {
+        self.ledger.make(self.number)
+    }
+}
+
+impl Drop for Tracked {
+    fn drop(&mut self) {
+        assert_ne!(self.ledger.0.fetch_sub(1, SeqCst), 0, "dropped twice");
+    }
+}
+
+/// Runs a closure when it is dropped.
+pub struct OnDrop<F: FnMut()>(pub F);
+
+impl<F: FnMut()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Arc,
+    Rc,
+    Object,
+    GlobalId,
+    LocalId,
+    WatchedId,
+    WatchedLocalId,
+}
+
+/// A host of any kind.
+pub trait Handle<V>: Holds<V> {
+    fn duplicate(&self) -> Box<dyn Handle<V>>;
+}
+
+impl<V, H: Holds<V> + Clone + 'static> Handle<V> for H {
+    fn duplicate(&self) -> Box<dyn Handle<V>> {
+        Box::new(self.clone())
+    }
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] = [
+        Self::Arc,
+        Self::Rc,
+        Self::Object,
+        Self::GlobalId,
+        Self::LocalId,
+        Self::WatchedId,
+        Self::WatchedLocalId,
+    ];
+
+    /// A watched host gets `reusable_id`, and lives as long as its handles.
+    pub fn host<V: Send + Sync + 'static>(self, reusable_id: u64) -> Box<dyn Handle<V>> {
+        let owner = Arc::new(());
+        let watch = move || {
+            let owner = Arc::downgrade(&owner);
+            move || owner.strong_count() > 0
+        };
+        match self {
+            Self::Arc => Box::new(Arc::new(0)),
+            Self::Rc => Box::new(Rc::new(0)),
+            Self::Object => Box::new(Object::new(0)),
+            Self::GlobalId => Box::new(ById::<u8>::new(fresh_id())),
+            Self::LocalId => Box::new(ById::<u8>::local(fresh_id())),
+            Self::WatchedId => Box::new(ById::<Self>::new(reusable_id).watch(watch)),
+            Self::WatchedLocalId => Box::new(ById::<Self>::local(reusable_id).watch(watch)),
+        }
+    }
+
+    pub fn is_swept(self) -> bool {
+        !matches!(self, Self::Object | Self::GlobalId | Self::LocalId)
+    }
+}
+
+pub fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, SeqCst)
+}
+
+/// Xorshift.
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, limit: usize) -> usize {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 7;
+        self.0 ^= self.0 << 17;
+        (self.0 >> 16) as usize % limit
+    }
+}

@@ -1,0 +1,16 @@
+// fix: Option<T> => Option<Arc<T>>
+use std::sync::Arc;
+
+use assoc_runtime::associated_property;
+
+#[associated_property]
+pub impl<T: Clone + Send + Sync + 'static> Ext<T> for Arc<T> {
+    #[associated_property(policy = "copy")]
+    fn unit(&self) -> Option<T>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+}

@@ -1,0 +1,16 @@
+// fix: "retain" => "retain_nonatomic"
+use std::sync::Arc;
+
+use assoc_runtime::{Lent, associated_property};
+
+#[associated_property(policy = "retain")]
+pub impl Ext for Arc<u8> {
+    fn unit(&self) -> Option<Lent<String>>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+    host.set_unit(host.unit().map(|unit| unit.clone()));
+}

@@ -1,0 +1,19 @@
+// fix: #[associated_property(take)] =>
+use std::sync::Arc;
+
+use assoc_runtime::associated_property;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    #[associated_property(take)]
+    fn unit(&self) -> u32 {
+        1
+    }
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+    host.unit();
+}

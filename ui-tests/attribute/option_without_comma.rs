@@ -1,0 +1,17 @@
+// fix: take replace => take, replace
+use std::sync::Arc;
+
+use assoc_runtime::associated_property;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    #[associated_property(take replace)]
+    fn unit(&self) -> Option<u32>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+    host.replace_unit(host.take_unit());
+}

@@ -1,0 +1,19 @@
+// fix: "assign" => "retain"
+use std::sync::Arc;
+
+use assoc_runtime::associated_property;
+
+type Shared = Arc<u32>;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    #[associated_property(policy = "assign", default)]
+    fn unit(&self) -> Shared;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+    host.set_unit(host.unit());
+}

@@ -1,0 +1,20 @@
+// fix: default, => default = Unit,
+use std::sync::Arc;
+
+use assoc_runtime::associated_property;
+
+#[derive(Clone)]
+pub struct Unit;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    #[associated_property(default, update)]
+    fn unit(&self) -> Unit;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+    host.set_unit(host.unit());
+}

@@ -1,0 +1,17 @@
+// fix: Option<Loan> => Option<Lent<u32>>
+use std::sync::Arc;
+
+use assoc_runtime::{Lent, associated_property};
+
+type Loan = Lent<u32>;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    fn unit(&self) -> Option<Loan>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+}

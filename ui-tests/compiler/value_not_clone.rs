@@ -1,0 +1,18 @@
+// fix: Option<Mutex<u32>> => Option<assoc_runtime::Lent<Mutex<u32>>>
+use std::sync::Arc;
+use std::sync::Mutex;
+
+use assoc_runtime::associated_property;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    #[associated_property(take)]
+    fn unit(&self) -> Option<Mutex<u32>>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+    host.set_unit(None);
+}
