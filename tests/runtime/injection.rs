@@ -8,7 +8,9 @@ use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use assoc_runtime::{ById, Key, Object, collect, describe, policy, remove_all, stats};
+use assoc_runtime::{
+    ById, Key, Object, associated_property, collect, describe, policy, remove_all, stats,
+};
 
 use crate::support::{Handle, Ledger, OnDrop, Tracked, alone};
 
@@ -16,6 +18,13 @@ static ONE: Key<Value> = Key::new("one");
 static TWO: Key<Value> = Key::new("two");
 static THREE: Key<Value> = Key::new("three");
 static COPIED: Key<Box<Value>, policy::CopyAtomic> = Key::new("copied");
+static LINK: Key<Arc<Value>, policy::Assign> = Key::new("link");
+
+#[associated_property]
+pub(self) impl Ext for Object<u8> {
+    #[associated_property(default = value(), update)]
+    fn preset(&self) -> Value;
+}
 
 type Host = Box<dyn Handle<Value>>;
 
@@ -36,7 +45,7 @@ fn user_code(place: &'static str) {
     }
 }
 
-struct Value(#[allow(dead_code)] Tracked);
+struct Value(Tracked);
 
 #[derive(Eq)]
 struct Id(u8);
@@ -122,13 +131,26 @@ fn script(new_host: fn(u8) -> Host) {
     };
     ONE.get_or_init(host, || called("initialiser"));
     ONE.set(host, value());
-    drop(ONE.get(host));
-    ONE.update(host, |_| Some(called("update")));
+    let (unused, captured) = (value(), value());
+    ONE.get_or_init(host, move || unused);
+    ONE.update(host, move |_| Some(called("update")).filter(|_| captured.0.number == 0));
+    TWO.get_or_init(host, || {
+        TWO.set(host, value());
+        value()
+    });
     ONE.replace(host, value());
     let lent = ONE.lend(host);
     ONE.take(host);
     drop(lent);
-    COPIED.set(&Object::new(0), &value());
+    let (other, target) = (Object::new(0), Arc::new(value()));
+    COPIED.set(&other, &value());
+    other.update_preset(|_| value());
+    LINK.set(&other, target.clone());
+    LINK.replace(&other, Arc::new(value()));
+    LINK.set(&other, target.clone());
+    let mut target = Some(target);
+    LINK.update(&other, |_| target.take().map(|_| Arc::new(value())));
+    drop(other);
     fill(&owned);
     TWO.remove(host);
     let _ = (describe(host), stats());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Kind;
-use crate::table::{AnyWeak, Downgrade, Global, Place};
+use crate::table::{AnyWeak, Counted, Global, Place};
 
 impl<T: ?Sized + Send + Sync + 'static> Kind for Arc<T> {
     type Scope = Global;
@@ -11,11 +11,16 @@ impl<T: ?Sized + Send + Sync + 'static> Kind for Arc<T> {
     #[inline(always)]
     fn place(&self) -> Place<'_, Global> {
         // The address alone: one allocation can be seen through many vtables.
-        Place::counted(Arc::as_ptr(self).addr(), Arc::weak_count(self), self)
+        Place::counted(Arc::as_ptr(self).addr(), self)
     }
 }
 
-impl<T: ?Sized + Send + Sync + 'static> Downgrade<Global> for Arc<T> {
+impl<T: ?Sized + Send + Sync + 'static> Counted<Global> for Arc<T> {
+    #[inline(always)]
+    fn weak_count(&self) -> usize {
+        Arc::weak_count(self)
+    }
+
     #[inline]
     fn downgrade(&self) -> AnyWeak<Global> {
         Arc::downgrade(self).into()

@@ -13,7 +13,7 @@ pub use output::{Lending, Output, Owned};
 pub use storage::{Storage, Strong, Weak};
 
 use crate::host::Holds;
-use crate::sync::{Lent, release};
+use crate::sync::{Lent, after_dropping, release};
 use crate::table::{Displaced, Labels, Site, TypedLabel};
 
 /// Keeps a `V` as `S` says, and hands it out as `O` says.
@@ -59,17 +59,18 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
     #[inline]
     pub fn replace(self, value: Option<V>) -> Option<O::Value> {
         let Some(value) = value else { return self.take() };
-        let (stored, _target) = S::pack(value);
-        match self.site.replace(self.label, stored)? {
+        let (stored, target) = S::pack(value);
+        let old = self.site.replace(self.label, stored).and_then(|old| match old {
             Displaced::Value(old) => O::from_stored(old),
             Displaced::Cell(old) => O::from_lent(old),
-        }
+        });
+        after_dropping(target, old)
     }
 
     #[inline(always)]
     pub fn get_or_init(self, init: impl FnOnce() -> V) -> O::Value {
         match self.lend().and_then(O::from_lent) {
-            Some(value) => value,
+            Some(value) => after_dropping(init, value),
             None => self.store_unless_set(init()),
         }
     }
@@ -77,9 +78,10 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
     pub fn update(self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<O::Value> {
         loop {
             let seen = self.lend();
-            let (stored, _target) = S::peek(seen.as_deref(), &mut update).map(S::pack).unzip();
+            let (stored, target) = S::peek(seen.as_deref(), &mut update).map(S::pack).unzip();
             if let Ok(new) = self.site.compare_and_swap(self.label, seen.as_ref(), stored) {
-                return O::from_lent(new?);
+                let new = new.and_then(O::from_lent);
+                return after_dropping((seen, target, update), new);
             }
         }
     }
@@ -89,18 +91,20 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
         mut default: impl FnMut() -> V,
         mut update: impl FnMut(&V) -> V,
     ) -> O::Value {
-        let new = self.update(|old| {
-            Some(match old {
-                Some(old) => update(old),
-                None => update(&default()),
-            })
+        let new = self.update(move |old| match old {
+            Some(old) => Some(update(old)),
+            None => {
+                let default = default();
+                let new = update(&default);
+                after_dropping(default, Some(new))
+            }
         });
         new.expect("a value was stored")
     }
 
     #[cold]
     fn store_unless_set(self, value: V) -> O::Value {
-        let (stored, _target) = S::pack(value);
+        let (stored, target) = S::pack(value);
         let mut stored = Some(stored);
         loop {
             let seen = self.lend();
@@ -115,7 +119,7 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
             };
             // Fails if another thread got in between, or its `assign` target has just died.
             if let Some(value) = current.and_then(O::from_lent) {
-                return value;
+                return after_dropping((stored, target), value);
             }
         }
     }

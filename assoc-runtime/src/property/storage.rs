@@ -1,6 +1,6 @@
 //! What the table keeps for a value: the value itself, or a weak pointer to its target.
 
-use crate::sync::Lent;
+use crate::sync::{Lent, after_dropping};
 use crate::table::{Labels, Pointer, Site, TypedLabel};
 
 pub trait Storage<V> {
@@ -85,6 +85,8 @@ impl<V: Pointer> Storage<V> for Weak {
     }
 
     fn peek<R>(stored: Option<&V::Weak>, look: impl FnOnce(Option<&V>) -> R) -> R {
-        look(stored.and_then(V::upgrade).as_ref())
+        let target = stored.and_then(V::upgrade);
+        let result = look(target.as_ref());
+        after_dropping(target, result)
     }
 }

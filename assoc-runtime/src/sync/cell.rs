@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::loan::LoanSlot;
-use super::release::release;
+use super::release::{after_dropping, release};
 use super::seat::{Seat, Seated};
 use super::shim::{AtomicUsize, UnsafeCell};
 
@@ -252,7 +252,8 @@ impl<V> Lent<V> {
             // SAFETY: this is the last reference, so the owner and all loans are gone.
             return unsafe { unbox(ManuallyDrop::new(this).cell) };
         }
-        V::clone(&this)
+        let clone = V::clone(&this);
+        after_dropping(this, clone)
     }
 }
 

@@ -63,6 +63,14 @@ fn next_in_queue() -> Option<Box<dyn Any>> {
     })
 }
 
+/// Returns `result` once `locals` are dropped. Left to the end of a function, a panic in their
+/// `Drop` would leak its return value.
+#[inline(always)]
+pub(crate) fn after_dropping<R>(locals: impl Sized, result: R) -> R {
+    drop(locals);
+    result
+}
+
 /// Drops every item even if some panic, and then passes the first panic on.
 pub(crate) fn release_each<T>(items: impl Iterator<Item = T>) {
     let mut first_panic = None;

@@ -11,6 +11,7 @@ use super::probe;
 use super::scope::Scope;
 use super::shard::{Record, Shard, Ticket};
 use super::sweep;
+use crate::sync::after_dropping;
 
 pub trait Identify<S: Scope> {
     /// Runs under the lock.
@@ -69,7 +70,7 @@ pub(super) fn edit<S: Scope, R>(
             Ok(apply(shard, identity, is_host, || prepared.take_anchor(), change))
         });
         match attempt {
-            Ok(done) => return done,
+            Ok(done) => return after_dropping(prepared, done),
             Err(Lack::Anchor) => prepared.anchor = Some(Box::new(host.anchor())),
             Err(Lack::Probe) => prepared.probe = host.probe(),
             Err(Lack::Verdict(ticket, probe)) if probe::is_alive(&*probe) => {

@@ -13,21 +13,20 @@ use super::weak::AnyWeak;
 
 pub struct Place<'host, S: Scope> {
     identity: usize,
-    /// Objective-C's `has_assoc`: when it is false, the table need not be asked.
-    may_have_associations: bool,
     tie: Tie<'host, S>,
 }
 
 /// How the table keeps track of the host.
 enum Tie<'host, S: Scope> {
     /// By a `Weak`.
-    Counted(&'host dyn Downgrade<S>),
+    Counted(&'host dyn Counted<S>),
     /// By nothing: the table keeps this flag up to date, and the host clears its place as it dies.
     Flagged(&'host AtomicBool),
     Id(&'host dyn Identify<S>),
 }
 
-pub trait Downgrade<S> {
+pub trait Counted<S> {
+    fn weak_count(&self) -> usize;
     fn downgrade(&self) -> AnyWeak<S>;
 }
 
@@ -48,27 +47,29 @@ pub(super) enum Aftermath<S: Scope> {
 
 impl<'host, S: Scope> Place<'host, S> {
     #[inline(always)]
-    pub(crate) fn counted(
-        address: usize,
-        weak_count: usize,
-        host: &'host dyn Downgrade<S>,
-    ) -> Self {
-        Self { identity: address, may_have_associations: weak_count != 0, tie: Tie::Counted(host) }
+    pub(crate) fn counted(address: usize, host: &'host dyn Counted<S>) -> Self {
+        Self { identity: address, tie: Tie::Counted(host) }
     }
 
     #[inline(always)]
     pub(crate) fn flagged(address: usize, flag: &'host AtomicBool) -> Self {
-        // Relaxed: a set that happened before this call wrote the flag before it too.
-        Self {
-            identity: address,
-            may_have_associations: flag.load(Relaxed),
-            tie: Tie::Flagged(flag),
-        }
+        Self { identity: address, tie: Tie::Flagged(flag) }
     }
 
     #[inline(always)]
     pub(crate) fn by_id(hash: u64, host: &'host dyn Identify<S>) -> Self {
-        Self { identity: hash as usize | 1, may_have_associations: true, tie: Tie::Id(host) }
+        Self { identity: hash as usize | 1, tie: Tie::Id(host) }
+    }
+
+    /// Objective-C's `has_assoc`: when it is false, the table need not be asked.
+    #[inline(always)]
+    fn may_have_associations(&self) -> bool {
+        // Relaxed will do: a set that happened before this call changed these before it too.
+        match self.tie {
+            Tie::Counted(host) => host.weak_count() != 0,
+            Tie::Flagged(flag) => flag.load(Relaxed),
+            Tie::Id(_) => true,
+        }
     }
 
     /// `look` runs under the lock, and only if the host has associations.
@@ -76,7 +77,7 @@ impl<'host, S: Scope> Place<'host, S> {
     pub(super) fn read<R>(&self, look: impl FnOnce(&Associations<S>) -> Option<R>) -> Option<R> {
         let identity = self.identity;
         match self.tie {
-            _ if !self.may_have_associations => None,
+            _ if !self.may_have_associations() => None,
             Tie::Id(host) => id::read(identity, host, look),
             Tie::Counted(_) | Tie::Flagged(_) => {
                 S::read(identity, move |shard| look(&shard.find(identity, |_| true)?.associations))
@@ -93,7 +94,7 @@ impl<'host, S: Scope> Place<'host, S> {
     ) -> R {
         let identity = self.identity;
         let (result, aftermath) = match self.tie {
-            _ if intent == Intent::Remove && !self.may_have_associations => {
+            _ if intent == Intent::Remove && !self.may_have_associations() => {
                 return change(&mut Associations::default());
             }
             Tie::Id(host) => id::edit(identity, host, intent, change),

@@ -7,7 +7,7 @@ use super::associations::Displaced;
 use super::label::Label;
 use super::place::{Intent, Place};
 use super::scope::{Global, Local};
-use crate::sync::Lent;
+use crate::sync::{Lent, after_dropping};
 
 /// A host's place, with proof that a `T` may be stored there.
 pub enum Site<'host, T> {
@@ -78,7 +78,7 @@ impl<'host, T: 'static> Site<'host, T> {
                 });
                 Ok((lent, old))
             });
-            swap.map(|(lent, _old)| lent)
+            swap.map(|(lent, old)| after_dropping(old, lent))
         })
     }
 

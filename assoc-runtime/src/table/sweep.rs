@@ -2,7 +2,8 @@
 //!
 //! Nothing tells the table when an `Arc`, an `Rc` or a watched id dies, so it looks. Each call that
 //! adds a host looks at one that the same thread added a moment ago, which catches short-lived hosts
-//! early. Now and then, as the [clock](super::clock) says, it looks at all of them.
+//! early. It looks at all of them when the [clock](super::clock) says so, or when a sample finds
+//! nothing but dead ones.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -17,6 +18,10 @@ use crate::sync::shim::per_thread;
 
 /// How many hosts a thread adds after one before it looks at that one again.
 const DELAY: usize = 4;
+
+/// A sample is taken once in this many new hosts. It ends at the first living one, so it is cheap.
+const SAMPLE_EVERY: usize = 32;
+const SAMPLE_SIZE: usize = 16;
 
 struct Sweeper {
     pauses: Cell<usize>,
@@ -133,9 +138,16 @@ pub(super) fn after_adding<S: Scope>(ticket: Ticket, is_watched: bool) {
     if let Some(earlier) = earlier {
         evict_if_dead::<S>(earlier);
     }
-    if S::with_clock(Clock::claim_sweep) {
+    if S::with_clock(Clock::claim_sweep) || have_most_died::<S>(ticket.added) {
         sweep::<S>(S::with_clock(Clock::now), Effort::Proportional);
     }
+}
+
+/// The clock waits as long as the table was large, which is too long once its hosts have all died.
+#[inline]
+fn have_most_died<S: Scope>(now: usize) -> bool {
+    let is_dead = |seed| S::read(seed, |shard| shard.pick(seed)).is_some_and(evict_if_dead::<S>);
+    now % SAMPLE_EVERY == 0 && (now..now + SAMPLE_SIZE).all(is_dead)
 }
 
 /// Removes a record that is known to be dead, unless another thread was faster.
