@@ -1,1 +1,111 @@
-//! Fuzz.
+//! Feeds the attribute mutated blocks and options. It must never panic.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+use quote::quote;
+
+fn seeds() -> [(TokenStream, TokenStream); 4] {
+    let items = quote! {
+        /// Docs.
+        #[associated_property(policy = "copy_nonatomic", take, replace, or_init, update)]
+        fn r#type(&self) -> Option<Lent<Arc<dyn A + B>>>;
+        #[associated_property(default = self.0, readonly)]
+        #[expect(unused)]
+        fn size(self: &Arc<Self>) -> Vec<T> where Self: Sized;
+        fn link(&self) -> Alias<'static, T::Item>;
+        fn set_link(&self, mut link: Alias);
+        fn set_type(&self, (a, _): (u8, u8)) { self.replace_type(a); }
+        async fn other<U>(mut self, __value: impl Fn()) {}
+        const N: u8 = 1;
+        type Item = str;
+        call!();
+    };
+    [
+        (
+            quote!(policy = "retain", host = &self.0, crate = a::b),
+            quote!(#[deprecated] pub(self) impl<'a, T: ?Sized, const N: u8> Ext<T, N> for &'a H where T: X { #items }),
+        ),
+        (quote!(policy = "assign"), quote!(impl<T> a::Ext<Vec<T>, { N }> for [T] { #items })),
+        (quote!(), quote!(pub unsafe trait Ext<T = u8>: Super { #![allow(x)] #items })),
+        (
+            quote!(),
+            quote!(impl H { #[cfg(a)] #[cfg_attr(b, inline, cold)] pub fn x(&self) -> u8; }),
+        ),
+    ]
+}
+
+fn spare_tokens() -> Vec<TokenTree> {
+    let tokens = quote! {
+        self Self super crate _ r#fn set_ set_0 fn pub impl trait for mut const unsafe extern default dyn
+        where policy host Option Lent T "weak" "" b"x" 1 'c' , ; : = & < > ! # ? . * () [] {} [cfg()] (in a)
+    };
+    tokens.into_iter().collect()
+}
+
+/// Changes the `*position`th token, counting those inside groups too.
+fn mutate(tokens: TokenStream, position: &mut usize, kind: u8, spare: &TokenTree) -> TokenStream {
+    let mut output = Vec::new();
+    for token in tokens {
+        *position = position.wrapping_sub(1);
+        match (*position == usize::MAX, kind, token) {
+            (true, 0, _) => {}
+            (true, 1, _) => output.push(spare.clone()),
+            (true, 2, token) => output.extend([spare.clone(), token]),
+            (true, 3, token) => output.extend([token.clone(), token]),
+            (true, 4, token) => output.push(Group::new(Delimiter::None, token.into()).into()),
+            (true, _, token) => output.insert(output.len().saturating_sub(1), token),
+            (false, _, TokenTree::Group(group)) => {
+                let inside = mutate(group.stream(), position, kind, spare);
+                output.push(Group::new(group.delimiter(), inside).into());
+            }
+            (false, _, token) => output.push(token),
+        }
+    }
+    output.into_iter().collect()
+}
+
+fn count(tokens: TokenStream) -> usize {
+    let inside =
+        |token| if let TokenTree::Group(group) = token { count(group.stream()) } else { 0 };
+    tokens.into_iter().map(|token| 1 + inside(token)).sum()
+}
+
+#[test]
+fn the_seeds_are_valid_but_for_the_last() {
+    let has_error = |(options, block)| {
+        let mut errors = crate::Errors::default();
+        let block = crate::Block::parse(block, &mut errors).unwrap();
+        crate::check::extension(
+            block,
+            crate::BlockOptions::parse(options, &mut errors),
+            &mut errors,
+        );
+        !errors.is_empty()
+    };
+    assert_eq!(seeds().map(has_error), [false, false, false, true]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 5000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn mutated_input_always_expands_to_something(
+        seed: Index,
+        mutations in prop::collection::vec((prop::bool::weighted(0.15), any::<Index>(), 0..6u8, any::<Index>()), 1..4),
+    ) {
+        let ((mut options, mut block), spares) = (seed.get(&seeds()).clone(), spare_tokens());
+        for (in_options, position, kind, spare) in mutations {
+            let tokens = if in_options { &mut options } else { &mut block };
+            let mut position = position.index(count(tokens.clone()) + 1);
+            *tokens = mutate(tokens.clone(), &mut position, kind, spare.get(&spares));
+        }
+        prop_assert!(!crate::expand(options, block).is_empty());
+    }
+}

@@ -1,1 +1,196 @@
-//! Loom models.
+//! Loom runs the real table through the schedules and weak-memory outcomes of small races.
+//!
+//! `RUSTFLAGS='--cfg assoc_loom' cargo test --release -p assoc-runtime --lib`
+
+mod harness;
+pub(crate) mod shim;
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use self::harness::{Turns, Value, live, model, spawn};
+use self::shim::per_thread;
+use crate::{ById, Key, Lent, Object, collect, remove_all};
+
+static ONE: Key<Value> = Key::new("one");
+static TWO: Key<Value> = Key::new("two");
+
+fn host_with(number: usize) -> Object<()> {
+    let host = Object::new(());
+    ONE.set(&host, Value::new(number));
+    host
+}
+
+fn read(host: &Object<()>) -> Option<usize> {
+    ONE.lend(host).map(|value| value.read())
+}
+
+#[test]
+fn lend_against_replace() {
+    model(|| {
+        let host = host_with(1);
+        // The first read admits the thread, so that the next takes no mutex.
+        assert_eq!(read(&host), Some(1));
+        let its = host.clone();
+        let writer = spawn(move || ONE.set(&its, Value::new(2)));
+        let lent = ONE.lend(&host).unwrap();
+        assert_eq!(lent.read(), lent.read());
+        drop(lent);
+        writer.join().unwrap();
+        assert_eq!(live(), [2]);
+    });
+}
+
+#[test]
+fn lend_against_removal() {
+    model(|| {
+        let host = host_with(1);
+        let its = host.clone();
+        let reader = spawn(move || [read(&its), read(&its)]);
+        remove_all(&host);
+        assert_ne!(reader.join().unwrap(), [None, Some(1)]);
+        assert_eq!(live(), []);
+    });
+}
+
+#[test]
+fn a_reader_sees_the_write_that_admitted_its_lane_again() {
+    model(|| {
+        let host = host_with(1);
+        assert_eq!(read(&host), Some(1));
+        let its = host.clone();
+        let writer = spawn(move || {
+            ONE.set(&its, Value::new(2));
+            assert_eq!(read(&its), Some(2));
+            ONE.set(&its, Value::new(3));
+        });
+        assert!(read(&host) <= read(&host));
+        writer.join().unwrap();
+        assert_eq!(live(), [3]);
+    });
+}
+
+#[test]
+fn two_owners_make_gifts_to_one_slot() {
+    model(|| {
+        let hosts = [host_with(1), host_with(2)];
+        let first = ONE.lend(&hosts[0]);
+        let writers = hosts.clone().map(|host| spawn(move || ONE.remove(&host)));
+        drop(first);
+        read(&hosts[1]);
+        writers.into_iter().for_each(|writer| writer.join().unwrap());
+        assert_eq!(live(), []);
+    });
+}
+
+#[test]
+fn two_first_sets_on_one_host() {
+    model(|| {
+        let host = Arc::new(());
+        let its = host.clone();
+        let other = spawn(move || TWO.set(&its, Value::new(2)));
+        ONE.set(&host, Value::new(1));
+        other.join().unwrap();
+        assert_eq!([&ONE, &TWO].map(|key| key.lend(&host).unwrap().read()), [1, 2]);
+        assert_eq!(Arc::weak_count(&host), 1);
+    });
+}
+
+#[test]
+fn sweep_against_set() {
+    model(|| {
+        ONE.set(&Arc::new(()), Value::new(1));
+        let sweeper = spawn(collect);
+        let host = Arc::new(());
+        ONE.set(&host, Value::new(2));
+        assert_eq!(sweeper.join().unwrap(), 1);
+        assert_eq!((ONE.lend(&host).unwrap().read(), live()), (2, vec![2]));
+    });
+}
+
+#[test]
+fn sweep_against_an_ids_next_owner() {
+    model(|| {
+        ONE.set(&ById::<()>::new(7).watch(|| || false), Value::new(1));
+        let sweeper = spawn(collect);
+        let next = ById::<()>::new(7).watch(|| || true);
+        TWO.set(&next, Value::new(2));
+        sweeper.join().unwrap();
+        assert_eq!((ONE.contains(&next), TWO.contains(&next), live()), (false, true, vec![2]));
+        remove_all(&next);
+    });
+}
+
+#[test]
+fn racing_initialisers() {
+    model(|| {
+        let host = Object::new(());
+        let its = host.clone();
+        let other = spawn(move || ONE.lend_or_init(&its, || Value::new(2)).read());
+        let mine = ONE.lend_or_init(&host, || Value::new(1)).read();
+        assert_eq!((other.join().unwrap(), live()), (mine, vec![mine]));
+    });
+}
+
+#[test]
+fn racing_updates() {
+    static COUNT: Key<usize> = Key::new("count");
+    model(|| {
+        let host = Object::new(());
+        COUNT.set(&host, 0);
+        let add_one = |host: &Object<()>| COUNT.update(host, |count| Some(count? + 1));
+        let its = host.clone();
+        let other = spawn(move || add_one(&its));
+        assert_ne!(add_one(&host), other.join().unwrap());
+        assert_eq!(COUNT.get(&host), Some(2));
+    });
+}
+
+#[test]
+fn an_objects_last_drop_against_upgrade() {
+    model(|| {
+        let (host, turns) = (host_with(1), Turns::new());
+        let (weak, its_turns) = (Object::downgrade(&host), turns.clone());
+        let upgrader = spawn(move || {
+            let Some(host) = its_turns.take(|| weak.upgrade()) else { return };
+            let lent = ONE.lend(&host).unwrap();
+            TWO.set(&host, Value::new(2));
+            its_turns.take(|| drop(host));
+            assert_eq!(lent.read(), 1);
+        });
+        turns.take(|| drop(host));
+        upgrader.join().unwrap();
+        assert_eq!(live(), []);
+    });
+}
+
+#[test]
+fn thread_exit_against_a_writer() {
+    /// Is dropped after the thread has given up its seat.
+    struct Late(Object<()>, Lent<Value>);
+    impl Drop for Late {
+        fn drop(&mut self) {
+            assert!(read(&self.0) >= Some(self.1.read()));
+        }
+    }
+    per_thread! {
+        static LATE: RefCell<Option<Late>> = RefCell::new(None);
+    }
+    model(|| {
+        let host = host_with(1);
+        let [exiting, arriving] = [host.clone(), host.clone()];
+        let exiting = spawn(move || {
+            LATE.with(|late| {
+                drop(late.replace(Some(Late(exiting.clone(), ONE.lend(&exiting).unwrap()))))
+            });
+        });
+        // It may take over the seat of the first.
+        let writer = spawn(move || {
+            ONE.set(&arriving, Value::new(2));
+            assert_eq!(read(&arriving), Some(2));
+        });
+        exiting.join().unwrap();
+        writer.join().unwrap();
+        assert_eq!(live(), [2]);
+    });
+}

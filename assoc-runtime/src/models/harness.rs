@@ -1,0 +1,86 @@
+//! What each model needs: a fresh table, threads that exit, and values that report their release.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use loom::thread::JoinHandle;
+
+use super::shim::{self, AtomicUsize};
+use crate::{Key, Object, collect, stats};
+
+thread_local! {
+    static LIVE: RefCell<BTreeSet<usize>> = RefCell::default();
+}
+
+/// Explores up to three preemptions, or as many as `LOOM_MAX_PREEMPTIONS` says.
+pub(super) fn model(race: fn()) {
+    static WARM_UP: Key<()> = Key::new("warm up");
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound.get_or_insert(3);
+    builder.check(move || {
+        shim::start_execution();
+        // Makes the statics now. Loom would take a later making for a race with their use.
+        WARM_UP.set(&Object::new(()), ());
+        race();
+        collect();
+        assert_eq!((live(), stats().hosts()), (Vec::new(), 0));
+        shim::exit_thread();
+    });
+}
+
+pub(super) fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
+    // Unoptimised frames need more than loom's default.
+    let thread = loom::thread::Builder::new().stack_size(0x8000);
+    // The `has_assoc` shortcuts are std's atomics, so either thread must get to be first at them.
+    let turns = Turns::new();
+    let its_turns = turns.clone();
+    let run = move || {
+        let result = its_turns.take(work);
+        shim::exit_thread();
+        result
+    };
+    let handle = thread.spawn(run).unwrap();
+    turns.take(|| handle)
+}
+
+/// The numbers of the values that are not released yet.
+pub(super) fn live() -> Vec<usize> {
+    LIVE.with_borrow(|live| live.iter().copied().collect())
+}
+
+pub(super) struct Value(usize);
+
+impl Value {
+    pub(super) fn new(number: usize) -> Self {
+        LIVE.with_borrow_mut(|live| live.insert(number));
+        Self(number)
+    }
+
+    pub(super) fn read(&self) -> usize {
+        assert!(live().contains(&self.0), "read after its release");
+        self.0
+    }
+}
+
+impl Drop for Value {
+    fn drop(&mut self) {
+        assert!(LIVE.with_borrow_mut(|live| live.remove(&self.0)), "released twice");
+    }
+}
+
+/// Has loom try each order of steps on std's `Arc`, which it cannot see. It adds no ordering.
+#[derive(Clone)]
+pub(super) struct Turns(Arc<AtomicUsize>);
+
+impl Turns {
+    pub(super) fn new() -> Self {
+        Self(Arc::new(AtomicUsize::new(0)))
+    }
+
+    pub(super) fn take<R>(&self, step: impl FnOnce() -> R) -> R {
+        self.0.fetch_add(1, Relaxed);
+        step()
+    }
+}
