@@ -11,6 +11,7 @@ use std::rc::Rc;
 use std::{mem, ptr};
 
 pub(crate) use loom::cell::UnsafeCell;
+pub(crate) use loom::sync::MutexGuard;
 pub(crate) use loom::sync::atomic::{AtomicBool, AtomicUsize, fence};
 use loom::thread::{self, ThreadId};
 
@@ -32,7 +33,7 @@ impl<T> Mutex<T> {
         Self(loom::sync::Mutex::new(value))
     }
 
-    pub(crate) fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap()
     }
 }

@@ -14,7 +14,7 @@ pub use storage::{Storage, Strong, Weak};
 
 use crate::host::Holds;
 use crate::sync::{Lent, after_dropping, release};
-use crate::table::{Displaced, Labels, Site, TypedLabel};
+use crate::table::{Labels, Site, TypedLabel};
 
 /// Keeps a `V` as `S` says, and hands it out as `O` says.
 pub struct Property<'host, V, S: Storage<V>, O> {
@@ -46,8 +46,9 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
     pub fn set(self, value: Option<V>) {
         let Some(value) = value else { return drop(self.site.take(self.label)) };
         let (stored, _target) = S::pack(value);
-        if let Some(Displaced::Value(old)) = self.site.replace(self.label, stored) {
-            release(old);
+        match self.site.try_swap(self.label, stored) {
+            Ok(old) => release(old),
+            Err(stored) => drop(self.site.replace(self.label, stored)),
         }
     }
 
@@ -60,10 +61,10 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
     pub fn replace(self, value: Option<V>) -> Option<O::Value> {
         let Some(value) = value else { return self.take() };
         let (stored, target) = S::pack(value);
-        let old = self.site.replace(self.label, stored).and_then(|old| match old {
-            Displaced::Value(old) => O::from_stored(old),
-            Displaced::Cell(old) => O::from_lent(old),
-        });
+        let old = match self.site.try_swap(self.label, stored) {
+            Ok(old) => O::from_stored(old),
+            Err(stored) => self.site.replace(self.label, stored).and_then(O::from_lent),
+        };
         after_dropping(target, old)
     }
 

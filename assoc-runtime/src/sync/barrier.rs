@@ -1,12 +1,13 @@
 //! A pair of fences of which one is nearly free: [`light`] and [`heavy`] order memory as two
 //! `SeqCst` fences would.
 //!
-//! Ending a loan is frequent and making a gift to another thread is rare. On Linux the rare side
-//! has the kernel fence every running thread of the process. Elsewhere both sides fence.
+//! Reading is frequent, and disturbing another thread's read is rare. On Linux the rare side has the
+//! kernel fence every running thread of the process. Elsewhere, and where the kernel refuses, both
+//! sides fence.
 
-pub(super) use platform::{heavy, light};
+pub(super) use platform::{READS_PER_HEAVY, heavy, light, prepare};
 
-#[cfg(all(any(target_os = "linux", target_os = "android"), not(miri), not(all(test, assoc_loom))))]
+#[cfg(all(target_os = "linux", not(miri), not(all(test, assoc_loom))))]
 mod platform {
     use std::sync::atomic::Ordering::{Relaxed, SeqCst};
     use std::sync::atomic::{AtomicBool, compiler_fence, fence};
@@ -16,10 +17,13 @@ mod platform {
     use rustix::thread::MembarrierCommand::{PrivateExpedited, RegisterPrivateExpedited};
     use rustix::thread::membarrier;
 
-    /// Set for good once the kernel has refused `membarrier`, which a sandbox can do at any time.
+    /// About how many fences take as long as one heavy barrier.
+    pub(in crate::sync) const READS_PER_HEAVY: u32 = 1024;
+
+    /// Set for good once the kernel has refused.
     static REFUSED: AtomicBool = AtomicBool::new(false);
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::sync) fn light() {
         compiler_fence(SeqCst);
         if REFUSED.load(Relaxed) {
@@ -27,42 +31,52 @@ mod platform {
         }
     }
 
+    /// Finds out whether the kernel refuses, before this thread relies on [`light`].
+    pub(in crate::sync) fn prepare() {
+        static REGISTER: Once = Once::new();
+        REGISTER.call_once(|| {
+            if membarrier(RegisterPrivateExpedited).and(membarrier(PrivateExpedited)).is_err() {
+                switch_to_fences();
+            }
+        });
+    }
+
     pub(in crate::sync) fn heavy() {
-        static SWITCH_TO_FENCES: Once = Once::new();
+        prepare();
         fence(SeqCst);
-        if REFUSED.load(Relaxed) || !fence_every_thread() {
-            SWITCH_TO_FENCES.call_once(|| {
-                REFUSED.store(true, SeqCst);
-                // Lets the store of a loan that has just ended unfenced arrive. Were it later
-                // still, its gift would go unclaimed: a leak, never a use after free.
-                thread::sleep(Duration::from_millis(1));
-            });
+        if REFUSED.load(Relaxed) || membarrier(PrivateExpedited).is_err() {
+            switch_to_fences();
         }
         fence(SeqCst);
     }
 
-    fn fence_every_thread() -> bool {
-        // The first call in a process fails until the process has registered.
-        membarrier(PrivateExpedited)
-            .or_else(|_| membarrier(RegisterPrivateExpedited).and(membarrier(PrivateExpedited)))
-            .is_ok()
+    /// A sandbox can close in mid-run, just after another thread has passed `light` without a fence.
+    /// Nothing but time brings that thread's last store here. A core drains its stores in
+    /// microseconds, and at the latest at its next interrupt.
+    fn switch_to_fences() {
+        static SWITCH: Once = Once::new();
+        SWITCH.call_once(|| {
+            REFUSED.store(true, SeqCst);
+            thread::sleep(Duration::from_millis(20));
+        });
     }
 }
 
-#[cfg(not(all(
-    any(target_os = "linux", target_os = "android"),
-    not(miri),
-    not(all(test, assoc_loom))
-)))]
+#[cfg(not(all(target_os = "linux", not(miri), not(all(test, assoc_loom)))))]
 mod platform {
     use std::sync::atomic::Ordering::SeqCst;
 
     use crate::sync::shim::fence;
 
-    #[inline]
+    /// There is nothing to pay for, but the models must see both kinds of reader.
+    pub(in crate::sync) const READS_PER_HEAVY: u32 = cfg!(assoc_loom) as u32;
+
+    #[inline(always)]
     pub(in crate::sync) fn light() {
         fence(SeqCst);
     }
+
+    pub(in crate::sync) fn prepare() {}
 
     pub(in crate::sync) fn heavy() {
         fence(SeqCst);

@@ -74,8 +74,9 @@ impl Reference {
             borrowers: AtomicUsize::new(borrowers),
             destroy: destroy::<T>,
         };
-        let cell = Box::new(Cell { header, value: UnsafeCell::new(value) });
-        Self(NonNull::from(Box::leak(cell)).cast())
+        // Allocating first has the fields written straight to the heap.
+        let memory = Box::leak(Box::new_uninit());
+        Self(NonNull::from(memory.write(Cell { header, value: UnsafeCell::new(value) })).cast())
     }
 
     #[inline]
@@ -143,7 +144,7 @@ impl Owner {
     #[inline]
     pub(crate) fn new<T: 'static>(value: T) -> Self {
         // Whoever stores a value is likely to read it, and is spared a locked instruction then.
-        Self(Reference::new(value, Seated::current().map_or(0, |me| me.lane)))
+        Self(Reference::new(value, Seated::if_arrived().map_or(0, |me| me.lane)))
     }
 
     #[inline]
@@ -155,24 +156,33 @@ impl Owner {
     /// The cell holds a `T`, which may be used and dropped on this thread.
     #[inline(always)]
     pub(crate) unsafe fn lend<T>(&self) -> Lent<T> {
-        let slot = self.begin_loan();
-        if slot.is_none() {
-            mem::forget(self.0.duplicate());
-        }
-        Lent { cell: self.0.0, slot, value: PhantomData }
+        let (cell, me) = (self.0.0, Seated::if_arrived());
+        let first_slot = me
+            .filter(|me| self.0.header().borrowers.load(Relaxed) & me.lane != 0)
+            .map(|me| &me.seat.loans[0]);
+        let slot = match first_slot.filter(|slot| slot.is_vacant()) {
+            Some(slot) => Some(slot),
+            None => self.find_slot_or_count(),
+        };
+        slot.inspect(|slot| slot.begin(cell.addr().get()));
+        Lent { cell, slot, value: PhantomData }
     }
 
     /// Swaps values in place, or gives `value` back if the old one is lent.
     ///
     /// # Safety
     /// The cell holds a `T`.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn try_swap<T>(&mut self, value: T) -> Result<T, T> {
         let mut is_lent = !self.0.is_only();
         self.for_each_loan(|_, _| is_lent = true);
         if is_lent {
             return Err(value);
         }
+        // Spares the next writer the seats of threads that have gone idle.
+        let borrowers = &self.0.header().borrowers;
+        borrowers
+            .store(borrowers.load(Relaxed) & Seated::if_arrived().map_or(0, |me| me.lane), Relaxed);
         // SAFETY: the cell is alive and has this type.
         let cell = unsafe { self.0.0.cast::<Cell<T>>().as_ref() };
         // SAFETY: there is no other reference and no loan, and `&mut self` lets none start.
@@ -188,25 +198,37 @@ impl Owner {
         unsafe { Reference(owner.0.0).into_lent() }
     }
 
-    #[inline(always)]
-    fn begin_loan(&self) -> Option<&'static LoanSlot> {
-        let me = Seated::current()?;
-        let slot = me.seat.loans.iter().find(|slot| slot.is_vacant())?;
-        let borrowers = &self.0.header().borrowers;
-        if borrowers.load(Relaxed) & me.lane == 0 {
-            borrowers.fetch_or(me.lane, Relaxed);
+    /// A vacant slot in a lane that is marked as a borrower, or else one more counted reference.
+    #[cold]
+    fn find_slot_or_count(&self) -> Option<&'static LoanSlot> {
+        let slot = Seated::current().and_then(|me| {
+            let slot = me.seat.loans.iter().find(|slot| slot.is_vacant())?;
+            let borrowers = &self.0.header().borrowers;
+            if borrowers.load(Relaxed) & me.lane == 0 {
+                borrowers.fetch_or(me.lane, Relaxed);
+            }
+            Some(slot)
+        });
+        if slot.is_none() {
+            mem::forget(self.0.duplicate());
         }
-        slot.begin(self.0.address());
-        Some(slot)
+        slot
     }
 
     /// Misses no loan, because each began under a `&self` that ended before this `&mut self`.
-    #[inline]
+    #[inline(always)]
     fn for_each_loan(&mut self, mut visit: impl FnMut(&Seat, &LoanSlot)) {
         let cell = self.0.address();
-        Seat::for_each_in(self.0.header().borrowers.load(Relaxed), |seat| {
-            seat.loans.iter().filter(|slot| slot.holds(cell)).for_each(|slot| visit(seat, slot));
-        });
+        Seat::for_each_in(
+            self.0.header().borrowers.load(Relaxed),
+            #[inline(always)]
+            |seat| {
+                seat.loans
+                    .iter()
+                    .filter(|slot| slot.holds(cell))
+                    .for_each(|slot| visit(seat, slot));
+            },
+        );
     }
 
     #[inline]

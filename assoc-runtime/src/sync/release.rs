@@ -31,7 +31,7 @@ impl Drop for Level {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn release<T: 'static>(value: T) {
     if !mem::needs_drop::<T>() {
         return;

@@ -5,7 +5,6 @@
 //! have one seat each. The upper ones grow into chains when there are more threads than lanes.
 
 use std::cell::Cell;
-use std::iter;
 use std::marker::PhantomData;
 use std::ptr;
 use std::sync::OnceLock;
@@ -17,7 +16,8 @@ use super::shim::{AtomicBool, AtomicUsize, LANES, constructor, per_process, per_
 const PRIVATE_LANES: usize = LANES / 2;
 const LOANS_PER_SEAT: usize = 4;
 
-#[repr(align(128))]
+/// In this order, so that a read with one loan touches one cache line.
+#[repr(C, align(128))]
 pub(super) struct Seat {
     /// The address of the lock that the thread is reading under, or zero.
     pub(super) reading: AtomicUsize,
@@ -61,12 +61,14 @@ impl Seat {
     }
 
     /// Calls `visit` for every seat in the given lanes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn for_each_in(mut lanes: usize, mut visit: impl FnMut(&'static Seat)) {
         while lanes != 0 {
-            let first = &SEATS[lanes.trailing_zeros() as usize];
-            iter::successors(Some(first), |seat| seat.next.get().map(Box::as_ref))
-                .for_each(&mut visit);
+            let mut next = Some(&SEATS[lanes.trailing_zeros() as usize]);
+            while let Some(seat) = next {
+                visit(seat);
+                next = seat.next.get().map(Box::as_ref);
+            }
             lanes &= lanes - 1;
         }
     }
@@ -101,9 +103,15 @@ impl Seat {
 
 impl Seated {
     /// `None` late in thread exit, when callers fall back on mutexes and reference counts.
-    #[inline]
+    #[inline(always)]
     pub(super) fn current() -> Option<Self> {
-        CURRENT.with(Cell::get).or_else(Self::arrive)
+        Self::if_arrived().or_else(Self::arrive)
+    }
+
+    /// Also `None` before the thread's first call of [`current`](Self::current).
+    #[inline(always)]
+    pub(super) fn if_arrived() -> Option<Self> {
+        CURRENT.with(Cell::get)
     }
 
     #[cold]

@@ -140,7 +140,7 @@ impl<S> Association<S> {
         unsafe { self.cell.into_lent() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn try_swap<T>(&mut self, label: TypedLabel<T>, value: T) -> Result<T, T> {
         self.assert_is(label);
         // SAFETY: the label gives the type.

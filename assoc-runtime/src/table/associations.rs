@@ -4,10 +4,10 @@ use std::mem;
 
 use hashbrown::HashTable;
 
-use super::association::{Association, Fits, TypedLabel};
+use super::association::Association;
 use super::hash;
 use super::label::Label;
-use crate::sync::{Lent, release_each};
+use crate::sync::release_each;
 
 pub(super) struct Associations<S> {
     first: Option<Association<S>>,
@@ -15,16 +15,8 @@ pub(super) struct Associations<S> {
     rest: Option<Box<HashTable<Association<S>>>>,
 }
 
-/// What a new value took the place of.
-pub enum Displaced<T, Cell = Lent<T>> {
-    /// Nobody was reading it, so the new value moved into its cell.
-    Value(T),
-    /// It was lent, and keeps its cell.
-    Cell(Cell),
-}
-
 impl<S> Associations<S> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_empty(&self) -> bool {
         self.first.is_none() && self.rest.is_none()
     }
@@ -42,23 +34,13 @@ impl<S> Associations<S> {
         }
     }
 
-    #[inline]
-    pub(super) fn replace<T: 'static>(
-        &mut self,
-        label: TypedLabel<T>,
-        fits: Fits<S, T>,
-        value: T,
-    ) -> Option<Displaced<T, Association<S>>> {
-        let Some(association) = self.get_mut(label.address()) else {
-            self.insert(Association::new(label, fits, value));
+    #[inline(always)]
+    pub(super) fn replace(&mut self, new: Association<S>) -> Option<Association<S>> {
+        let Some(old) = self.get_mut(key_of(&new)) else {
+            self.insert(new);
             return None;
         };
-        Some(match association.try_swap(label, value) {
-            Ok(old) => Displaced::Value(old),
-            Err(value) => {
-                Displaced::Cell(mem::replace(association, Association::new(label, fits, value)))
-            }
-        })
+        Some(mem::replace(old, new))
     }
 
     /// The key must be absent.
@@ -82,11 +64,11 @@ impl<S> Associations<S> {
         Some(removed)
     }
 
-    #[inline]
-    fn get_mut(&mut self, key: usize) -> Option<&mut Association<S>> {
+    #[inline(always)]
+    pub(super) fn get_mut(&mut self, key: usize) -> Option<&mut Association<S>> {
         match &mut self.first {
             Some(first) if key_of(first) == key => Some(first),
-            _ => self.rest.as_mut()?.find_mut(hash(key), |other| key_of(other) == key),
+            _ => find_mut(self.rest.as_mut()?, key),
         }
     }
 
@@ -99,6 +81,11 @@ impl<S> Associations<S> {
         let rehash = |association: &Association<S>| hash(key_of(association));
         self.rest.get_or_insert_default().insert_unique(rehash(&association), association, rehash);
     }
+}
+
+#[inline(never)]
+fn find_mut<S>(rest: &mut HashTable<Association<S>>, key: usize) -> Option<&mut Association<S>> {
+    rest.find_mut(hash(key), |other| key_of(other) == key)
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Counts the hosts added to a table, to number them and to say when a sweep is due.
 //!
-//! A sweep looks at every host, so the next one waits for as many new hosts as survived the last.
+//! A sweep looks at every host, so the next one waits for 1.5 new hosts for each that survived.
 //! That makes its cost constant for each host, and keeps the dead proportional to the living.
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -47,7 +47,7 @@ impl Clock {
     }
 
     pub(super) fn record_sweep(&self, started: usize, survivors: usize) {
-        self.interval.store(survivors.max(MIN_INTERVAL), Relaxed);
+        self.interval.store((survivors + survivors / 2).max(MIN_INTERVAL), Relaxed);
         self.last_sweep.store(started, Relaxed);
     }
 }

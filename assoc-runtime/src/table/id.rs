@@ -6,10 +6,10 @@
 
 use super::anchor::{Anchor, IdAnchor};
 use super::associations::Associations;
-use super::place::{Aftermath, Intent, apply};
+use super::place::Intent;
 use super::probe;
 use super::scope::Scope;
-use super::shard::{Record, Shard, Ticket};
+use super::shard::{Aftermath, Record, Shard, Ticket};
 use super::sweep;
 use crate::sync::after_dropping;
 
@@ -67,7 +67,7 @@ pub(super) fn edit<S: Scope, R>(
             let ticket = prepared.locate(shard, identity, host, intent)?;
             let is_host = |record: &Record<S>| Some(record.ticket()) == ticket;
             let change = change.take().expect("an edit that is applied is not retried");
-            Ok(apply(shard, identity, is_host, || prepared.take_anchor(), change))
+            Ok(shard.edit(identity, is_host, || prepared.take_anchor(), change))
         });
         match attempt {
             Ok(done) => return after_dropping(prepared, done),
@@ -92,11 +92,11 @@ impl<S: Scope> Prepared<S> {
         host: &dyn Identify<S>,
         intent: Intent,
     ) -> Result<Option<Ticket>, Lack<S>> {
-        let lacks_probe = intent == Intent::Store && host.is_watched() && self.probe.is_none();
+        let lacks_probe = intent != Intent::Remove && host.is_watched() && self.probe.is_none();
         let Some(record) = shard.find_mut(identity, |record| is_record_of(host, record)) else {
             return match intent {
                 Intent::Store if self.anchor.is_none() => Err(Lack::Anchor),
-                _ if lacks_probe => Err(Lack::Probe),
+                Intent::Store if lacks_probe => Err(Lack::Probe),
                 _ => Ok(None),
             };
         };

@@ -1,13 +1,14 @@
-//! A host's place in a table, and the two ways to get at it: read and edit.
+//! A host's place in a table, and the three ways to get at it: read, amend and edit.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::anchor::Anchor;
+use super::association::Association;
 use super::associations::Associations;
 use super::id::{self, Identify};
 use super::scope::Scope;
-use super::shard::{Record, Shard, Ticket};
+use super::shard::Aftermath;
 use super::sweep;
 use super::weak::AnyWeak;
 
@@ -34,15 +35,23 @@ pub trait Counted<S> {
 pub(super) enum Intent {
     /// The edit may add an association.
     Store,
+    /// It may change a value in place.
+    Amend,
     Remove,
 }
 
-/// What is left to do for an edit once the lock is dropped.
-#[must_use]
-pub(super) enum Aftermath<S: Scope> {
-    Nothing,
-    Added { ticket: Ticket, is_watched: bool },
-    Emptied(Anchor<S>),
+impl<S: Scope> Copy for Place<'_, S> {}
+impl<S: Scope> Clone for Place<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Scope> Copy for Tie<'_, S> {}
+impl<S: Scope> Clone for Tie<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl<'host, S: Scope> Place<'host, S> {
@@ -79,10 +88,41 @@ impl<'host, S: Scope> Place<'host, S> {
         match self.tie {
             _ if !self.may_have_associations() => None,
             Tie::Id(host) => id::read(identity, host, look),
-            Tie::Counted(_) | Tie::Flagged(_) => {
-                S::read(identity, move |shard| look(&shard.find(identity, |_| true)?.associations))
-            }
+            Tie::Counted(_) | Tie::Flagged(_) => S::read(
+                identity,
+                #[inline(always)]
+                move |shard| look(&shard.find(identity, |_| true)?.associations),
+            ),
         }
+    }
+
+    /// The short way for a `change` that neither adds nor removes. It runs under the lock.
+    #[inline(always)]
+    pub(super) fn amend<R>(&self, change: impl FnOnce(Option<&mut Associations<S>>) -> R) -> R {
+        let identity = self.identity;
+        match self.tie {
+            _ if !self.may_have_associations() => change(None),
+            Tie::Id(host) => id::edit(identity, host, Intent::Amend, |all| change(Some(all))).0,
+            Tie::Counted(_) | Tie::Flagged(_) => S::write(
+                identity,
+                #[inline(always)]
+                move |shard| {
+                    change(
+                        shard.find_mut(identity, |_| true).map(|record| &mut record.associations),
+                    )
+                },
+            ),
+        }
+    }
+
+    /// Not inlined, as it is the same for every type of value.
+    #[inline(never)]
+    pub(super) fn replace(self, new: Association<S>) -> Option<Association<S>> {
+        self.edit(
+            Intent::Store,
+            #[inline(always)]
+            move |all| all.replace(new),
+        )
     }
 
     /// `change` runs under the lock, so it returns what it removes.
@@ -98,18 +138,27 @@ impl<'host, S: Scope> Place<'host, S> {
                 return change(&mut Associations::default());
             }
             Tie::Id(host) => id::edit(identity, host, intent, change),
-            Tie::Counted(host) => S::write(identity, |shard| {
-                apply(shard, identity, |_| true, || Anchor::Weak(host.downgrade()), change)
-            }),
-            Tie::Flagged(flag) => S::write(identity, |shard| {
-                let (result, aftermath) = apply(shard, identity, |_| true, || Anchor::NONE, change);
-                match aftermath {
-                    Aftermath::Nothing => {}
-                    Aftermath::Added { .. } => flag.store(true, Relaxed),
-                    Aftermath::Emptied(_) => flag.store(false, Relaxed),
-                }
-                (result, aftermath)
-            }),
+            Tie::Counted(host) => S::write(
+                identity,
+                #[inline(always)]
+                move |shard| {
+                    shard.edit(identity, |_| true, || Anchor::Weak(host.downgrade()), change)
+                },
+            ),
+            Tie::Flagged(flag) => S::write(
+                identity,
+                #[inline(always)]
+                move |shard| {
+                    let (result, aftermath) =
+                        shard.edit(identity, |_| true, || Anchor::NONE, change);
+                    match aftermath {
+                        Aftermath::Nothing => {}
+                        Aftermath::Added { .. } => flag.store(true, Relaxed),
+                        Aftermath::Emptied(_) => flag.store(false, Relaxed),
+                    }
+                    (result, aftermath)
+                },
+            ),
         };
         match aftermath {
             Aftermath::Nothing => {}
@@ -118,32 +167,4 @@ impl<'host, S: Scope> Place<'host, S> {
         }
         result
     }
-}
-
-/// Makes the change, and keeps a record for exactly as long as the host has associations.
-#[inline(always)]
-pub(super) fn apply<S: Scope, R>(
-    shard: &mut Shard<S>,
-    identity: usize,
-    is_host: impl Fn(&Record<S>) -> bool,
-    anchor: impl FnOnce() -> Anchor<S>,
-    change: impl FnOnce(&mut Associations<S>) -> R,
-) -> (R, Aftermath<S>) {
-    if let Some(record) = shard.find_mut(identity, is_host) {
-        let result = change(&mut record.associations);
-        let emptied = record.associations.is_empty().then(|| record.ticket());
-        let removed = emptied.and_then(|ticket| shard.remove_if(ticket, |_| true));
-        return (
-            result,
-            removed.map_or(Aftermath::Nothing, |record| Aftermath::Emptied(record.anchor)),
-        );
-    }
-    let mut associations = Associations::default();
-    let result = change(&mut associations);
-    if associations.is_empty() {
-        return (result, Aftermath::Nothing);
-    }
-    let anchor = anchor();
-    let is_watched = anchor.is_watched();
-    (result, Aftermath::Added { ticket: shard.insert(identity, anchor, associations), is_watched })
 }

@@ -18,6 +18,7 @@ enum Running {
     Nested,
 }
 
+#[inline]
 pub(super) fn is_running() -> bool {
     OUTERMOST.with(Cell::get) != 0
 }

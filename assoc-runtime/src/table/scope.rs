@@ -49,8 +49,7 @@ per_thread! {
 
 #[inline(always)]
 fn global_shard(identity: usize) -> &'static Lock<Shard<Global>> {
-    // hashbrown uses the lowest and the highest bits.
-    &GLOBAL_SHARDS[(hash(identity) >> 40) as usize & (SHARDS - 1)]
+    &GLOBAL_SHARDS[(hash(identity) >> 56) as usize / (256 / SHARDS)]
 }
 
 impl Scope for Global {
@@ -92,12 +91,18 @@ impl Scope for Local {
 
     #[inline(always)]
     fn read<R>(_: usize, read: impl FnOnce(&Shard<Self>) -> R) -> R {
-        with_local_shard(|shard| read(&shard.borrow()))
+        with_local_shard(
+            #[inline(always)]
+            move |shard| read(&shard.borrow()),
+        )
     }
 
     #[inline(always)]
     fn write<R>(_: usize, write: impl FnOnce(&mut Shard<Self>) -> R) -> R {
-        with_local_shard(|shard| write(&mut shard.borrow_mut()))
+        with_local_shard(
+            #[inline(always)]
+            move |shard| write(&mut shard.borrow_mut()),
+        )
     }
 
     fn scan(visit: impl FnMut(&Shard<Self>)) {
@@ -124,9 +129,13 @@ fn with_local_shard<R>(access: impl FnOnce(&RefCell<Shard<Local>>) -> R) -> R {
         access(&RefCell::new(Shard::new()))
     }
 
-    if LOCAL_SHARD.try_with(|_| ()).is_ok() {
-        LOCAL_SHARD.with(access)
-    } else {
-        with_empty_shard(access)
+    let mut access = Some(access);
+    let mut take = || access.take().expect("only one of the two is called");
+    match LOCAL_SHARD.try_with(
+        #[inline(always)]
+        |shard| take()(shard),
+    ) {
+        Ok(result) => result,
+        Err(_) => with_empty_shard(take()),
     }
 }

@@ -3,7 +3,6 @@
 use std::mem;
 
 use super::association::{Association, Fits, Pointer, TypedLabel};
-use super::associations::Displaced;
 use super::label::Label;
 use super::place::{Intent, Place};
 use super::scope::{Global, Local};
@@ -29,18 +28,32 @@ impl<'host, T: 'static> Site<'host, T> {
     #[inline(always)]
     pub(crate) fn lend(&self, label: TypedLabel<T>) -> Option<Lent<T>> {
         in_scope!(self, |place, _| {
-            place.read(move |associations| Some(associations.get(label.address())?.lend(label)))
+            place.read(
+                #[inline(always)]
+                move |associations| Some(associations.get(label.address())?.lend(label)),
+            )
         })
     }
 
+    /// Moves `value` into the cell of the old one, or gives it back if that is lent or absent.
     #[inline(always)]
-    pub(crate) fn replace(&self, label: TypedLabel<T>, value: T) -> Option<Displaced<T>> {
+    pub(crate) fn try_swap(&self, label: TypedLabel<T>, value: T) -> Result<T, T> {
+        in_scope!(self, |place, _| {
+            place.amend(
+                #[inline(always)]
+                move |all| match all.and_then(|all| all.get_mut(label.address())) {
+                    Some(association) => association.try_swap(label, value),
+                    None => Err(value),
+                },
+            )
+        })
+    }
+
+    /// Stores `value` in a new cell.
+    #[inline(always)]
+    pub(crate) fn replace(&self, label: TypedLabel<T>, value: T) -> Option<Lent<T>> {
         in_scope!(self, |place, fits| {
-            let old = place.edit(Intent::Store, |all| all.replace(label, fits, value));
-            Some(match old? {
-                Displaced::Value(value) => Displaced::Value(value),
-                Displaced::Cell(association) => Displaced::Cell(association.into_lent(label)),
-            })
+            Some(place.replace(Association::new(label, fits, value))?.into_lent(label))
         })
     }
 

@@ -139,6 +139,9 @@ pub(super) fn after_adding<S: Scope>(ticket: Ticket, is_watched: bool) {
         evict_if_dead::<S>(earlier);
     }
     if S::with_clock(Clock::claim_sweep) || have_most_died::<S>(ticket.added) {
+        // With these gone, a sweep that finds no other dead host needs no second look.
+        let recent = SWEEPER.with(|sweeper| sweeper.recent[S::INDEX].each_ref().map(Cell::get));
+        evict_dead_among::<S>(&mut recent.into_iter().flatten().collect());
         sweep::<S>(S::with_clock(Clock::now), Effort::Proportional);
     }
 }
@@ -213,7 +216,7 @@ fn list<S: Scope>(
     let time = |ticket: &Ticket| ticket.added.wrapping_sub(horizon) as isize;
     let (mut tickets, mut hosts) = (Vec::new(), 0);
     S::scan(|shard| {
-        hosts += shard.records().len();
+        hosts += shard.hosts();
         for record in shard.records() {
             let anchor = &record.anchor;
             if anchor.is_watched() && choose(anchor.liveness()) && time(&record.ticket()) < 0 {
