@@ -6,17 +6,17 @@ mod tables;
 mod timing;
 mod workloads;
 
-use std::env;
+use std::{array, env};
 
 use crate::tables::{Table, for_each_table};
-use crate::timing::{Samples, median};
+use crate::timing::{Samples, Time};
 use crate::workloads::*;
 
 /// Ours, five peers and the field.
 const COLUMNS: usize = 7;
 const PEERS: std::ops::Range<usize> = 1..COLUMNS - 1;
 /// The tables take turns this often, so that a slow moment of the machine hits them all.
-const PASSES: usize = 5;
+const PASSES: usize = 9;
 const MISS: &str = "Miss on a host without associations";
 
 type Workload = (&'static str, fn() -> [Samples; COLUMNS]);
@@ -37,44 +37,69 @@ fn name<T: Table>() -> &'static str {
     T::NAME
 }
 
-fn measure(workload: fn() -> [Samples; COLUMNS]) -> [f64; COLUMNS] {
+fn measure<const N: usize>(workload: impl Fn() -> [Samples; N]) -> [Time; N] {
     let passes = [(); PASSES].map(|()| workload());
-    std::array::from_fn(|column| median(passes.iter().flat_map(|pass| pass[column].clone())))
+    array::from_fn(|column| Time::of(passes.iter().flat_map(|pass| pass[column].clone())))
 }
 
-fn print_lead(title: &str, rows: &[&[f64; COLUMNS]]) {
+/// Our time over the best peer's.
+fn ratio(times: [f64; COLUMNS]) -> f64 {
+    times[0] / times[PEERS].iter().copied().fold(f64::INFINITY, f64::min)
+}
+
+fn print_lead(title: &str, rows: impl Iterator<Item = [f64; COLUMNS]>) {
+    let rows = Vec::from_iter(rows);
     let lead = |column: usize| {
         let logarithms = rows.iter().map(|row| (row[column] / row[0]).ln());
         format!(" {:.2}× |", (logarithms.sum::<f64>() / rows.len() as f64).exp())
     };
-    println!("| {title} | |{} |", (1..COLUMNS).map(lead).collect::<String>());
+    println!("| {title} | |{} | |", (1..COLUMNS).map(lead).collect::<String>());
+}
+
+fn compare_with_peers(filter: &str) {
+    let fastest = |times: &[Time; COLUMNS]| times.map(|time| time.fastest);
+    let median = |times: &[Time; COLUMNS]| times.map(|time| time.median);
+    let names = for_each_table!(true, name()).join(" | ");
+    println!(
+        "| Nanoseconds | {names} | Ours ÷ best peer | By medians |\n|---|{}",
+        "--:|".repeat(COLUMNS + 2)
+    );
+    let mut rows = Vec::new();
+    for (title, workload) in WORKLOADS.into_iter().filter(|(title, _)| title.contains(filter)) {
+        let times = measure(workload);
+        let cells = fastest(&times).map(|time| format!("{time:.1}")).join(" | ");
+        println!(
+            "| {title} | {cells} | {:.2} | {:.2} |",
+            ratio(fastest(&times)),
+            ratio(median(&times))
+        );
+        rows.push((title, times));
+    }
+    if rows.len() == WORKLOADS.len() {
+        print_lead("**Our lead, geometric mean**", rows.iter().map(|row| fastest(&row.1)));
+        print_lead("By medians", rows.iter().map(|row| median(&row.1)));
+        let hits = rows.iter().filter(|(title, _)| *title != MISS);
+        print_lead("Without the miss", hits.map(|row| fastest(&row.1)));
+    }
+}
+
+fn compare_with_baselines(filter: &str) {
+    println!("| Nanoseconds | Measured | Baseline | Ratio | By medians |\n|---|--:|--:|--:|--:|");
+    for (title, measured, baseline) in extras::ALL.into_iter().filter(|row| row.0.contains(filter))
+    {
+        let [time, base] = measure(|| [measured(), baseline()]);
+        let (ratio, by_medians) = (time.fastest / base.fastest, time.median / base.median);
+        println!(
+            "| {title} | {:.1} | {:.1} | {ratio:.2} | {by_medians:.2} |",
+            time.fastest, base.fastest
+        );
+    }
 }
 
 fn main() {
     let filter =
         env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    println!("| Nanoseconds | {} | Ours ÷ best peer |", for_each_table!(true, name()).join(" | "));
-    println!("|---|{}", "--:|".repeat(COLUMNS + 1));
-    let mut rows = Vec::new();
-    for (title, workload) in WORKLOADS.into_iter().filter(|(title, _)| title.contains(&filter)) {
-        let times = measure(workload);
-        let best = times[PEERS].iter().copied().fold(f64::INFINITY, f64::min);
-        let cells = times.map(|time| format!("{time:.1}")).join(" | ");
-        println!("| {title} | {cells} | {:.2} |", times[0] / best);
-        rows.push((title, times));
-    }
-    if rows.len() == WORKLOADS.len() {
-        print_lead("**Our lead, geometric mean**", &Vec::from_iter(rows.iter().map(|row| &row.1)));
-        let hits = rows.iter().filter(|(title, _)| *title != MISS);
-        print_lead("The same without the miss", &Vec::from_iter(hits.map(|row| &row.1)));
-    }
-
-    println!("\n| Nanoseconds | Measured | Baseline | Ratio |\n|---|--:|--:|--:|");
-    for (title, measured, baseline) in extras::ALL.into_iter().filter(|row| row.0.contains(&filter))
-    {
-        let passes = [(); PASSES].map(|()| [measured(), baseline()]);
-        let [time, base] =
-            [0, 1].map(|side| median(passes.iter().flat_map(|pass| pass[side].clone())));
-        println!("| {title} | {time:.1} | {base:.1} | {:.2} |", time / base);
-    }
+    compare_with_peers(&filter);
+    println!();
+    compare_with_baselines(&filter);
 }

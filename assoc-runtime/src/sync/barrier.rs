@@ -1,11 +1,11 @@
 //! A pair of fences of which one is nearly free: [`light`] and [`heavy`] order memory as two
 //! `SeqCst` fences would.
 //!
-//! Reading is frequent, and disturbing another thread's read is rare. On Linux the rare side has the
+//! Access is frequent, and disturbing another thread's is rare. On Linux the rare side has the
 //! kernel fence every running thread of the process. Elsewhere, and where the kernel refuses, both
 //! sides fence.
 
-pub(super) use platform::{READS_PER_HEAVY, heavy, light, prepare};
+pub(super) use platform::{ACCESSES_PER_HEAVY, heavy, light, prepare};
 
 #[cfg(all(target_os = "linux", not(miri), not(all(test, assoc_loom))))]
 mod platform {
@@ -18,7 +18,7 @@ mod platform {
     use rustix::thread::membarrier;
 
     /// About how many fences take as long as one heavy barrier.
-    pub(in crate::sync) const READS_PER_HEAVY: u32 = 1024;
+    pub(in crate::sync) const ACCESSES_PER_HEAVY: u32 = 1024;
 
     /// Set for good once the kernel has refused.
     static REFUSED: AtomicBool = AtomicBool::new(false);
@@ -68,8 +68,8 @@ mod platform {
 
     use crate::sync::shim::fence;
 
-    /// There is nothing to pay for, but the models must see both kinds of reader.
-    pub(in crate::sync) const READS_PER_HEAVY: u32 = cfg!(assoc_loom) as u32;
+    /// There is nothing to pay for, but the models must see a lane before and after it has.
+    pub(in crate::sync) const ACCESSES_PER_HEAVY: u32 = cfg!(assoc_loom) as u32;
 
     #[inline(always)]
     pub(in crate::sync) fn light() {

@@ -4,9 +4,10 @@
 //! from which a [loan](super::loan) can start. Before the owner goes it turns every open loan into
 //! a counted reference, so a loan is as good as one.
 
+use std::alloc::Layout;
 use std::fmt;
 use std::marker::PhantomData;
-use std::mem::{self, ManuallyDrop};
+use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::ops::Deref;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::process;
@@ -16,7 +17,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use super::loan::LoanSlot;
 use super::release::{after_dropping, release};
 use super::seat::{Seat, Seated};
-use super::shim::{AtomicUsize, UnsafeCell};
+use super::shim::{AtomicUsize, UnsafeCell, per_thread};
 
 /// `repr(C)`, so that a pointer to the cell is a pointer to its header.
 #[repr(C)]
@@ -30,6 +31,14 @@ struct Header {
     /// The lanes that may have a loan of this cell. The table's lock orders it for the owner.
     borrowers: AtomicUsize,
     destroy: unsafe fn(NonNull<Header>),
+}
+
+type Spare = Box<MaybeUninit<Cell<usize>>>;
+
+per_thread! {
+    /// The last cell of a word's size that this thread emptied. As hosts come and go, it saves a
+    /// trip to the allocator for each.
+    static SPARE: std::cell::Cell<Option<Spare>> = std::cell::Cell::new(None);
 }
 
 /// One counted reference to a cell.
@@ -74,9 +83,13 @@ impl Reference {
             borrowers: AtomicUsize::new(borrowers),
             destroy: destroy::<T>,
         };
-        // Allocating first has the fields written straight to the heap.
-        let memory = Box::leak(Box::new_uninit());
-        Self(NonNull::from(memory.write(Cell { header, value: UnsafeCell::new(value) })).cast())
+        let memory: NonNull<Cell<T>> = match is_word_cell::<T>().then(take_spare).flatten() {
+            Some(spare) => NonNull::from(Box::leak(spare)).cast(),
+            None => NonNull::from(Box::leak(Box::<Cell<T>>::new_uninit())).cast(),
+        };
+        // SAFETY: the memory is ours, and has the layout of this cell.
+        unsafe { memory.write(Cell { header, value: UnsafeCell::new(value) }) };
+        Self(memory.cast())
     }
 
     #[inline]
@@ -133,11 +146,33 @@ unsafe fn destroy<T: 'static>(cell: NonNull<Header>) {
 /// # Safety
 /// As for [`destroy`].
 unsafe fn unbox<T>(cell: NonNull<Header>) -> T {
-    // SAFETY: the pointer is the `Box<Cell<T>>` that `Reference::new` leaked.
-    let cell = unsafe { Box::from_raw(cell.cast::<Cell<T>>().as_ptr()) };
+    // SAFETY: the caller's promise. The memory is not read again.
+    let value = unsafe { cell.cast::<Cell<T>>().read() }.value;
+    if is_word_cell::<T>() {
+        // SAFETY: the pointer is a box of this layout that `Reference::new` leaked.
+        keep_spare(unsafe { Box::from_raw(cell.cast().as_ptr()) });
+    } else {
+        // SAFETY: as above.
+        drop(unsafe { Box::<MaybeUninit<Cell<T>>>::from_raw(cell.cast().as_ptr()) });
+    }
     // Counts as a write in the model tests.
-    cell.value.with_mut(|_| ());
-    cell.value.into_inner()
+    value.with_mut(|_| ());
+    value.into_inner()
+}
+
+#[inline(always)]
+fn is_word_cell<T>() -> bool {
+    Layout::new::<Cell<T>>() == Layout::new::<Cell<usize>>()
+}
+
+#[inline(always)]
+fn take_spare() -> Option<Spare> {
+    SPARE.try_with(std::cell::Cell::take).ok()?
+}
+
+#[inline(always)]
+fn keep_spare(spare: Spare) {
+    let _ = SPARE.try_with(|kept| kept.set(Some(spare)));
 }
 
 impl Owner {

@@ -19,8 +19,8 @@ const LOANS_PER_SEAT: usize = 4;
 /// In this order, so that a read with one loan touches one cache line.
 #[repr(C, align(128))]
 pub(super) struct Seat {
-    /// The address of the lock that the thread is reading under, or zero.
-    pub(super) reading: AtomicUsize,
+    /// The address of the gate that the thread is inside, or zero.
+    pub(super) inside: AtomicUsize,
     pub(super) loans: [LoanSlot; LOANS_PER_SEAT],
     taken: AtomicBool,
     next: OnceLock<Box<Seat>>,
@@ -52,7 +52,7 @@ impl Seat {
     constructor! {
         fn new() -> Self {
             Self {
-                reading: AtomicUsize::new(0),
+                inside: AtomicUsize::new(0),
                 loans: repeat![LoanSlot::new(); LOANS_PER_SEAT],
                 taken: AtomicBool::new(false),
                 next: OnceLock::new(),

@@ -101,10 +101,16 @@ impl<S> Default for Associations<S> {
 }
 
 impl<S> Drop for Associations<S> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if let Some(rest) = self.rest.take() {
-            release_each(self.first.take().into_iter().chain(*rest));
+        #[inline(never)]
+        fn release_all<S>(all: &mut Associations<S>) {
+            let rest = all.rest.take().into_iter().flat_map(|rest| *rest);
+            release_each(all.first.take().into_iter().chain(rest));
+        }
+
+        if self.rest.is_some() {
+            release_all(self);
         }
     }
 }

@@ -160,16 +160,20 @@ pub(super) fn evict<S: Scope>(ticket: Ticket) -> bool {
 
 fn evict_if_dead<S: Scope>(ticket: Ticket) -> bool {
     let mut probe = None;
-    let dead = S::write(ticket.identity, |shard| {
-        shard.remove_if(ticket, |record| match record.anchor.liveness() {
-            Liveness::Dead => true,
-            Liveness::Alive | Liveness::Unwatched => false,
-            Liveness::Ask(its_probe) => {
-                probe = Some(its_probe.clone());
-                false
-            }
-        })
-    });
+    let dead = S::write(
+        ticket.identity,
+        #[inline(always)]
+        |shard| {
+            shard.remove_if(ticket, |record| match record.anchor.liveness() {
+                Liveness::Dead => true,
+                Liveness::Alive | Liveness::Unwatched => false,
+                Liveness::Ask(its_probe) => {
+                    probe = Some(its_probe.clone());
+                    false
+                }
+            })
+        },
+    );
     // If a probe that collects ran the others, and they did the same, it would take factorial time.
     let says_dead = |probe: S::Probe| !probe::is_running() && !probe::is_alive(&*probe);
     dead.is_some() || (probe.is_some_and(says_dead) && evict::<S>(ticket))
