@@ -12,6 +12,11 @@ static VALUE: Key<Arc<u8>> = Key::new("value");
 
 fn remove_while_lent() {
     let (host, value) = (Object::new(()), Arc::new(1));
+    // Long enough undisturbed to be let off the mutex and the fences.
+    for _ in 0..5000 {
+        VALUE.set(&host, value.clone());
+        assert!(VALUE.contains(&host));
+    }
     let lent = VALUE.lend_or_init(&host, || value.clone());
     thread::spawn(move || VALUE.remove(&host)).join().unwrap();
     assert_eq!((**lent, Arc::strong_count(&value)), (1, 2));
@@ -32,5 +37,5 @@ fn deny_membarrier() {
 fn loans_stay_valid_and_end() {
     remove_while_lent();
     deny_membarrier();
-    (0..100).for_each(|_| remove_while_lent());
+    (0..20).for_each(|_| remove_while_lent());
 }

@@ -82,7 +82,7 @@ pub fn two_mixed<T: Table>() -> Samples {
     time_on_threads(2, |thread, count| {
         let random = scramble(count * 2 + thread);
         let index = random % HOSTS;
-        if random / HOSTS % 20 == 0 {
+        if (random / HOSTS).is_multiple_of(20) {
             filled.table.set(&filled.hosts[index], Arc::new(0));
             0
         } else {

@@ -2,7 +2,7 @@ use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Barrier};
-use std::thread;
+use std::{panic, thread};
 
 use assoc_runtime::{ById, Key, collect, has_associations, remove_all, stats};
 
@@ -37,6 +37,30 @@ fn ids_with_equal_hashes_are_different_hosts() {
         let host = |number| ById::<Tag>::new(Colliding(number));
         (0..100).for_each(|number| NUMBER.set(&host(number), number));
         (0..100).for_each(|number| assert_eq!(NUMBER.take(&host(number)), Some(number)));
+    });
+}
+
+#[test]
+fn an_ids_eq_that_uses_properties_panics_and_harms_nothing() {
+    #[derive(Clone, Eq)]
+    struct Prying;
+    impl PartialEq for Prying {
+        fn eq(&self, _: &Self) -> bool {
+            !PRIES.load(SeqCst) || NUMBER.get(&ById::<Tag>::new(0)).is_none()
+        }
+    }
+    impl Hash for Prying {
+        fn hash<H: Hasher>(&self, _: &mut H) {}
+    }
+    static PRIES: AtomicBool = AtomicBool::new(false);
+    alone(|| {
+        let host = || ById::<Tag>::new(Prying);
+        NUMBER.set(&host(), 1);
+        PRIES.store(true, SeqCst);
+        assert!(panic::catch_unwind(|| NUMBER.get(&host())).is_err());
+        assert!(panic::catch_unwind(|| NUMBER.set(&host(), 2)).is_err());
+        PRIES.store(false, SeqCst);
+        assert_eq!(NUMBER.take(&host()), Some(1));
     });
 }
 

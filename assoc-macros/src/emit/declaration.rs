@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{FnArg, Generics, ImplItem, Pat, ReceiverKind, Signature, parse_quote};
+use syn::{FnArg, Generics, ImplItem, Pat, ReceiverKind, Signature, Visibility, parse_quote};
 
 use super::accessor::Accessor;
 use super::attributes::{self, Side};
@@ -33,7 +33,10 @@ pub fn of_trait(
         }
     });
     let attributes = attributes::of_block(&extension.attributes, Side::Trait);
-    let (visibility, unsafety) = (&extension.visibility, &header.unsafety);
+    // Clippy would advise removing `pub(self)`, which here is what declares the trait.
+    let is_private =
+        matches!(&extension.visibility, Visibility::Restricted(to) if to.path.is_ident("self"));
+    let (visibility, unsafety) = ((!is_private).then_some(&extension.visibility), &header.unsafety);
     let (keyword, where_clause) =
         (syn::Token![trait](header.impl_token.span), &generics.where_clause);
     let mut declaration =

@@ -25,19 +25,41 @@ fn read(host: &Object<()>) -> Option<usize> {
     ONE.lend(host).map(|value| value.read())
 }
 
+fn lend_against_replace(earlier_reads: usize) {
+    let host = host_with(1);
+    (0..earlier_reads).for_each(|_| assert_eq!(read(&host), Some(1)));
+    let its = host.clone();
+    let writer = spawn(move || ONE.set(&its, Value::new(2)));
+    let lent = ONE.lend(&host).unwrap();
+    assert_eq!(lent.read(), lent.read());
+    drop(lent);
+    writer.join().unwrap();
+    assert_eq!(live(), [2]);
+}
+
 #[test]
-fn lend_against_replace() {
+fn an_admitted_lend_against_replace() {
+    model(|| lend_against_replace(1));
+}
+
+#[test]
+fn a_trusted_lend_against_replace() {
+    model(|| lend_against_replace(3));
+}
+
+#[test]
+fn a_sole_writer_against_a_newcomer() {
     model(|| {
         let host = host_with(1);
-        // The first read admits the thread, so that the next takes no mutex.
-        assert_eq!(read(&host), Some(1));
+        ONE.set(&host, Value::new(2));
         let its = host.clone();
-        let writer = spawn(move || ONE.set(&its, Value::new(2)));
-        let lent = ONE.lend(&host).unwrap();
-        assert_eq!(lent.read(), lent.read());
-        drop(lent);
-        writer.join().unwrap();
-        assert_eq!(live(), [2]);
+        let newcomer = spawn(move || {
+            assert!(read(&its) >= Some(2));
+            TWO.set(&its, Value::new(4));
+        });
+        ONE.set(&host, Value::new(3));
+        newcomer.join().unwrap();
+        assert_eq!(live(), [3, 4]);
     });
 }
 
@@ -54,7 +76,7 @@ fn lend_against_removal() {
 }
 
 #[test]
-fn a_reader_sees_the_write_that_admitted_its_lane_again() {
+fn reads_never_go_back_in_time() {
     model(|| {
         let host = host_with(1);
         assert_eq!(read(&host), Some(1));

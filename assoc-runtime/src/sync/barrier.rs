@@ -5,15 +5,16 @@
 //! kernel fence every running thread of the process. Elsewhere, and where the kernel refuses, both
 //! sides fence.
 
-pub(super) use platform::{ACCESSES_PER_HEAVY, heavy, light, prepare};
+pub(super) use platform::{ACCESSES_PER_HEAVY, heavy, light, may_rely_on_light};
 
 #[cfg(all(target_os = "linux", not(miri), not(all(test, assoc_loom))))]
 mod platform {
     use std::sync::atomic::Ordering::{Relaxed, SeqCst};
     use std::sync::atomic::{AtomicBool, compiler_fence, fence};
-    use std::{thread, time::Duration};
+    use std::thread;
+    use std::time::{Duration, Instant};
 
-    use parking_lot::Once;
+    use parking_lot::{Mutex, Once};
     use rustix::thread::MembarrierCommand::{PrivateExpedited, RegisterPrivateExpedited};
     use rustix::thread::membarrier;
 
@@ -22,6 +23,7 @@ mod platform {
 
     /// Set for good once the kernel has refused.
     static REFUSED: AtomicBool = AtomicBool::new(false);
+    static LAST_HEAVY: Mutex<Option<Instant>> = Mutex::new(None);
 
     #[inline(always)]
     pub(in crate::sync) fn light() {
@@ -31,8 +33,13 @@ mod platform {
         }
     }
 
-    /// Finds out whether the kernel refuses, before this thread relies on [`light`].
-    pub(in crate::sync) fn prepare() {
+    /// A heavy barrier interrupts every busy core, so nothing invites another just after one.
+    pub(in crate::sync) fn may_rely_on_light() -> bool {
+        register();
+        LAST_HEAVY.lock().is_none_or(|last| last.elapsed() > Duration::from_millis(2))
+    }
+
+    fn register() {
         static REGISTER: Once = Once::new();
         REGISTER.call_once(|| {
             if membarrier(RegisterPrivateExpedited).and(membarrier(PrivateExpedited)).is_err() {
@@ -42,7 +49,8 @@ mod platform {
     }
 
     pub(in crate::sync) fn heavy() {
-        prepare();
+        register();
+        *LAST_HEAVY.lock() = Some(Instant::now());
         fence(SeqCst);
         if REFUSED.load(Relaxed) || membarrier(PrivateExpedited).is_err() {
             switch_to_fences();
@@ -76,7 +84,9 @@ mod platform {
         fence(SeqCst);
     }
 
-    pub(in crate::sync) fn prepare() {}
+    pub(in crate::sync) fn may_rely_on_light() -> bool {
+        true
+    }
 
     pub(in crate::sync) fn heavy() {
         fence(SeqCst);

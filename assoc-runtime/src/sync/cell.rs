@@ -176,7 +176,7 @@ fn keep_spare(spare: Spare) {
 }
 
 impl Owner {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new<T: 'static>(value: T) -> Self {
         // Whoever stores a value is likely to read it, and is spared a locked instruction then.
         Self(Reference::new(value, Seated::if_arrived().map_or(0, |me| me.lane)))

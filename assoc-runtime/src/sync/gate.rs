@@ -81,8 +81,11 @@ impl Gate {
     }
 
     #[inline(always)]
-    pub(super) fn try_exclude(&self) -> Option<Announcement> {
-        self.enter_lightly(&self.sole)
+    pub(super) fn exclude(&self) -> Pass<'_> {
+        match self.enter_lightly(&self.sole) {
+            None => self.exclude_with_mutex(),
+            announcement => Pass { _announcement: announcement, _guard: None },
+        }
     }
 
     pub(super) fn share(&self) -> Pass<'_> {
@@ -93,7 +96,7 @@ impl Gate {
             let announcement = self.announce(me);
             fence(SeqCst);
             if self.admitted.load(Acquire) & me.lane != 0 {
-                CALM_READS.with(|next| next.set(calm + 1));
+                CALM_READS.with(|next| next.set(calm.wrapping_add(1)));
                 return Pass { _announcement: Some(announcement), _guard: None };
             }
         }
@@ -111,7 +114,8 @@ impl Gate {
         self.lock(outside_any_gate(), |_| ())
     }
 
-    pub(super) fn exclude(&self) -> Pass<'_> {
+    #[cold]
+    fn exclude_with_mutex(&self) -> Pass<'_> {
         let calm = CALM_WRITES.with(Cell::take);
         let has_paid = has_paid(calm);
         self.lock(outside_any_gate(), |mine| {
@@ -120,7 +124,7 @@ impl Gate {
             } else if has_paid {
                 self.sole.store(mine, Release);
             } else {
-                CALM_WRITES.with(|next| next.set(calm + 1));
+                CALM_WRITES.with(|next| next.set(calm.wrapping_add(1)));
             }
         })
     }
@@ -186,13 +190,10 @@ fn outside_any_gate() -> Option<Seated> {
     Some(me)
 }
 
-/// Whether the thread may go over to the barriers, which are then ready.
+/// Whether the thread may go over to the barriers.
 fn has_paid(calm_accesses: u32) -> bool {
-    let has_paid = calm_accesses == barrier::ACCESSES_PER_HEAVY;
-    if has_paid {
-        barrier::prepare();
-    }
-    has_paid
+    calm_accesses % (barrier::ACCESSES_PER_HEAVY + 1) == barrier::ACCESSES_PER_HEAVY
+        && barrier::may_rely_on_light()
 }
 
 impl Drop for Announcement {

@@ -53,6 +53,7 @@ pub(super) fn read<S: Scope, R>(
     probe.is_none_or(|probe| probe::is_alive(&*probe)).then_some(found)
 }
 
+#[inline(never)]
 pub(super) fn edit<S: Scope, R>(
     identity: usize,
     host: &dyn Identify<S>,

@@ -133,19 +133,19 @@ impl<'host, S: Scope> Place<'host, S> {
         change: impl FnOnce(&mut Associations<S>) -> R,
     ) -> R {
         let identity = self.identity;
-        let (result, aftermath) = match self.tie {
+        match self.tie {
             _ if intent == Intent::Remove && !self.may_have_associations() => {
-                return change(&mut Associations::default());
+                change(&mut Associations::default())
             }
-            Tie::Id(host) => id::edit(identity, host, intent, change),
-            Tie::Counted(host) => S::write(
+            Tie::Id(host) => finish(id::edit(identity, host, intent, change)),
+            Tie::Counted(host) => finish(S::write(
                 identity,
                 #[inline(always)]
                 move |shard| {
                     shard.edit(identity, |_| true, || Anchor::Weak(host.downgrade()), change)
                 },
-            ),
-            Tie::Flagged(flag) => S::write(
+            )),
+            Tie::Flagged(flag) => finish(S::write(
                 identity,
                 #[inline(always)]
                 move |shard| {
@@ -158,13 +158,18 @@ impl<'host, S: Scope> Place<'host, S> {
                     }
                     (result, aftermath)
                 },
-            ),
-        };
-        match aftermath {
-            Aftermath::Nothing => {}
-            Aftermath::Added { ticket, is_watched } => sweep::after_adding::<S>(ticket, is_watched),
-            Aftermath::Emptied(anchor) => drop(anchor),
+            )),
         }
-        result
     }
+}
+
+/// Runs the user code that an edit has left for after the lock.
+#[inline(always)]
+fn finish<S: Scope, R>((result, aftermath): (R, Aftermath<S>)) -> R {
+    match aftermath {
+        Aftermath::Nothing => {}
+        Aftermath::Added { ticket, is_watched } => sweep::after_adding::<S>(ticket, is_watched),
+        Aftermath::Emptied(anchor) => drop(anchor),
+    }
+    result
 }

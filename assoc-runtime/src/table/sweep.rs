@@ -20,7 +20,7 @@ use crate::sync::shim::per_thread;
 const DELAY: usize = 4;
 
 /// A sample is taken once in this many new hosts. It ends at the first living one, so it is cheap.
-const SAMPLE_EVERY: usize = 32;
+const SAMPLE_EVERY: usize = 64;
 const SAMPLE_SIZE: usize = 16;
 
 struct Sweeper {
@@ -121,6 +121,7 @@ impl Drop for CollectPause {
     }
 }
 
+#[inline(never)]
 pub(super) fn after_adding<S: Scope>(ticket: Ticket, is_watched: bool) {
     let (earlier, is_paused) = SWEEPER.with(|sweeper| {
         let added = &sweeper.added[S::INDEX];
@@ -138,26 +139,35 @@ pub(super) fn after_adding<S: Scope>(ticket: Ticket, is_watched: bool) {
     if let Some(earlier) = earlier {
         evict_if_dead::<S>(earlier);
     }
-    if S::with_clock(Clock::claim_sweep) || have_most_died::<S>(ticket.added) {
-        // With these gone, a sweep that finds no other dead host needs no second look.
-        let recent = SWEEPER.with(|sweeper| sweeper.recent[S::INDEX].each_ref().map(Cell::get));
-        evict_dead_among::<S>(&mut recent.into_iter().flatten().collect());
-        sweep::<S>(S::with_clock(Clock::now), Effort::Proportional);
+    if S::with_clock(Clock::claim_sweep)
+        || (ticket.added % SAMPLE_EVERY == 0 && have_most_died::<S>(ticket.added))
+    {
+        sweep_unasked::<S>();
     }
 }
 
+#[cold]
+fn sweep_unasked<S: Scope>() {
+    // With these gone, a sweep that finds no other dead host needs no second look.
+    let recent = SWEEPER.with(|sweeper| sweeper.recent[S::INDEX].each_ref().map(Cell::get));
+    evict_dead_among::<S>(&mut recent.into_iter().flatten().collect());
+    sweep::<S>(S::with_clock(Clock::now), Effort::Proportional);
+}
+
 /// The clock waits as long as the table was large, which is too long once its hosts have all died.
-#[inline]
+#[cold]
 fn have_most_died<S: Scope>(now: usize) -> bool {
     let is_dead = |seed| S::read(seed, |shard| shard.pick(seed)).is_some_and(evict_if_dead::<S>);
-    now % SAMPLE_EVERY == 0 && (now..now + SAMPLE_SIZE).all(is_dead)
+    (0..SAMPLE_SIZE).map(|sample| now.wrapping_add(sample)).all(is_dead)
 }
 
 /// Removes a record that is known to be dead, unless another thread was faster.
+#[inline(never)]
 pub(super) fn evict<S: Scope>(ticket: Ticket) -> bool {
     S::write(ticket.identity, |shard| shard.remove_if(ticket, |_| true)).is_some()
 }
 
+#[inline(always)]
 fn evict_if_dead<S: Scope>(ticket: Ticket) -> bool {
     let mut probe = None;
     let dead = S::write(
