@@ -5,9 +5,9 @@
 mod check;
 mod emit;
 mod errors;
-#[cfg(test)]
-mod fuzz;
 mod parse;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use proc_macro2::TokenStream;

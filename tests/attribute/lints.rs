@@ -18,6 +18,9 @@ pub impl Declared for Arc<u8> {
     fn name(&self) -> Option<String>;
 
     /// Has a type that must be used anyway.
+    ///
+    /// # Errors
+    /// If one was stored.
     #[associated_property(default = Ok(()), update)]
     fn outcome(&self) -> Result<(), u8>;
 

@@ -28,6 +28,7 @@ pub(self) impl Spelled for Host {
     #[property(take)]
     fn aliased_copy(&self) -> MaybeShared;
     fn r#type(&self) -> Option<byte!()>;
+    #[allow(clippy::type_complexity, reason = "the macro must see it spelled out")]
     fn callback(&self) -> Option<Arc<dyn for<'a> Fn(&'a str, &str) -> &'a str + Send + Sync>>;
     fn function(&self) -> Option<fn(&str) -> usize>;
     #[property(default = Arc::new(7))]
