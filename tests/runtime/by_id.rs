@@ -1,10 +1,11 @@
 use std::cell::Cell;
 use std::hash::{Hash, Hasher};
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Barrier};
 use std::{panic, thread};
 
-use assoc_runtime::{ById, Key, collect, has_associations, remove_all, stats};
+use assoc_runtime::{ById, Key, collect, has_associations, pause_collect, remove_all, stats};
 
 use crate::support::{Kind, Ledger, Tracked, alone};
 
@@ -137,7 +138,8 @@ fn a_probe_may_use_properties_even_of_its_own_host() {
         (0..10).for_each(|id| ALIVE.set(&host(id), false));
         assert_eq!(NUMBER.get(&host(0)), None);
         collect();
-        assert_eq!(stats().hosts(), 0);
+        // The host that the last probe made.
+        assert_eq!((collect(), stats().hosts()), (1, 0));
     });
 }
 
@@ -162,5 +164,61 @@ fn a_late_verdict_spares_the_ids_next_owner() {
         STEP.wait();
         assert_eq!((sweep.join().unwrap(), NUMBER.get(&next)), (0, Some(2)));
         remove_all(&next);
+    });
+}
+
+#[test]
+fn a_pause_also_holds_back_the_values_of_a_reused_id() {
+    alone(|| {
+        let (ledger, _pause) = (Ledger::default(), pause_collect());
+        for owner in 1..=3 {
+            let host = Kind::WatchedId.host(7);
+            assert_eq!(VALUE.lend_or_init(&*host, || ledger.make(owner)).number, owner);
+        }
+        assert_eq!((ledger.live(), collect(), ledger.live()), (3, 3, 0));
+    });
+}
+
+#[test]
+fn a_probe_that_always_panics_shields_no_other_host() {
+    alone(|| {
+        let (ledger, _pause) = (Ledger::default(), pause_collect());
+        NUMBER.set(&ById::<Tag>::local(7).watch(|| || panic::resume_unwind(Box::new(()))), 1);
+        VALUE.set(&Rc::new(0), ledger.make(1));
+        VALUE.set(&Arc::new(0), ledger.make(2));
+        assert!(panic::catch_unwind(collect).is_err() && ledger.live() == 0);
+        remove_all(&ById::<Tag>::local(7));
+        assert_eq!(collect(), 0);
+    });
+}
+
+#[test]
+fn hosts_that_a_probe_adds_neither_pile_up_nor_keep_collect_going() {
+    fn add_hosts() -> bool {
+        NUMBER.set(&Arc::new(0), 0);
+        NUMBER.set(&Rc::new(0), 0);
+        true
+    }
+    alone(|| {
+        let host = ById::<Tag>::new(7).watch(|| add_hosts);
+        (0..1000).for_each(|number| NUMBER.set(&host, number));
+        assert!((1..=16).contains(&collect()));
+        remove_all(&host);
+    });
+}
+
+#[test]
+fn a_chain_through_probes_is_released_in_bounded_stack() {
+    alone(|| {
+        let _pause = pause_collect();
+        for id in 0..100_000 {
+            let host = ById::<Tag>::new(id).watch(|| {
+                let next = ById::<Tag>::new(id + 1).remove_on_drop();
+                move || size_of_val(&next) > 0
+            });
+            NUMBER.set(&host, id);
+        }
+        remove_all(&ById::<Tag>::new(0u32));
+        assert_eq!(stats().hosts(), 0);
     });
 }

@@ -20,7 +20,8 @@ use crate::table::{Global, IdAnchor, Identify, Local, Place, Scope};
 /// The table cannot see an id die. Its values stay until [`remove_all`], unless you
 /// [`watch`](Self::watch) it or hold a [`remove_on_drop`](Self::remove_on_drop) guard.
 ///
-/// The id's `Eq` runs under the table's lock, so it must not use associated properties.
+/// The id's `Eq` runs under the table's lock, so it must not use associated properties, not even
+/// by dropping an `Object` that has some, or by a panic whose hook does.
 ///
 /// ```
 /// use std::thread::{self, Thread};

@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
-use std::ptr;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
+use std::{process, ptr};
 
 use super::{Kind, remove_all};
 use crate::table::{Global, Place};
@@ -60,7 +60,20 @@ impl Kind for Identity {
 impl Drop for Identity {
     #[inline]
     fn drop(&mut self) {
+        /// Removal is refused inside an id's `Eq`. The next object at this address would inherit
+        /// the values.
+        struct AbortIfListed<'a>(&'a AtomicBool);
+
+        impl Drop for AbortIfListed<'_> {
+            fn drop(&mut self) {
+                if self.0.load(Relaxed) {
+                    process::abort();
+                }
+            }
+        }
+
         if *self.has_associations.get_mut() {
+            let _guard = AbortIfListed(&self.has_associations);
             remove_all(self);
         }
     }

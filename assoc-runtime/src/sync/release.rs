@@ -73,14 +73,27 @@ pub(crate) fn after_dropping<R>(locals: impl Sized, result: R) -> R {
 
 /// Drops every item even if some panic, and then passes the first panic on.
 pub(crate) fn release_each<T>(items: impl Iterator<Item = T>) {
-    let mut first_panic = None;
+    let mut first = FirstPanic::default();
     for item in items {
-        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| drop(item))) {
-            first_panic.get_or_insert(payload);
-        }
+        first.catch(|| drop(item));
     }
-    // A second panic during unwinding would abort the process.
-    if let Some(payload) = first_panic.filter(|_| !thread::panicking()) {
-        panic::resume_unwind(payload);
+    first.resume();
+}
+
+/// Holds a panic back until the rest of some work is done.
+#[derive(Default)]
+pub(crate) struct FirstPanic(Option<Box<dyn Any + Send>>);
+
+impl FirstPanic {
+    pub(crate) fn catch<R>(&mut self, work: impl FnOnce() -> R) -> Option<R> {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+        outcome.map_err(|payload| self.0.get_or_insert(payload)).ok()
+    }
+
+    pub(crate) fn resume(self) {
+        // A second panic during unwinding would abort the process.
+        if let Some(payload) = self.0.filter(|_| !thread::panicking()) {
+            panic::resume_unwind(payload);
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::any::TypeId;
 
 use super::scope::Scope;
 use super::weak::AnyWeak;
+use crate::sync::release;
 
 pub(super) enum Anchor<S: Scope> {
     /// Also keeps the allocation, so that no other host can get the address.
@@ -27,6 +28,13 @@ pub(super) enum Liveness<Probe> {
     Dead,
     /// Only the probe knows, and it is user code.
     Ask(Probe),
+}
+
+/// A probe can own what keeps another host's record, and so on down a chain.
+impl<S: Scope> Drop for IdAnchor<S> {
+    fn drop(&mut self) {
+        release(self.probe.take());
+    }
 }
 
 impl<S: Scope> Anchor<S> {

@@ -4,13 +4,15 @@
 //! probe tells, but it is user code, as is cloning the id. So an edit takes the lock, learns what
 //! it lacks, gets that without the lock, and tries again.
 
+use std::any::TypeId;
+
 use super::anchor::{Anchor, IdAnchor};
 use super::associations::Associations;
 use super::place::Intent;
-use super::probe;
 use super::scope::Scope;
 use super::shard::{Aftermath, Record, Shard, Ticket};
 use super::sweep;
+use super::{pace, probe};
 use crate::sync::after_dropping;
 
 pub trait Identify<S: Scope> {
@@ -77,11 +79,24 @@ pub(super) fn edit<S: Scope, R>(
             Err(Lack::Verdict(ticket, probe)) if probe::is_alive(&*probe) => {
                 prepared.found_alive = Some(ticket);
             }
-            Err(Lack::Verdict(ticket, _)) => {
+            Err(Lack::Verdict(ticket, _)) if pace::may_sweep() => {
                 sweep::evict::<S>(ticket);
             }
+            Err(Lack::Verdict(ticket, _)) => set_aside::<S>(ticket),
         }
     }
+}
+
+/// Frees the id for its next owner, and leaves the dead one's values to a later sweep.
+#[cold]
+fn set_aside<S: Scope>(ticket: Ticket) {
+    struct Nobody;
+    S::write(ticket.identity, |shard| {
+        let record = shard.find_mut(ticket.identity, |record| record.ticket() == ticket);
+        if let Some(anchor) = record.and_then(|record| record.anchor.id_mut()) {
+            anchor.tag = TypeId::of::<Nobody>();
+        }
+    });
 }
 
 impl<S: Scope> Prepared<S> {
@@ -93,7 +108,7 @@ impl<S: Scope> Prepared<S> {
         host: &dyn Identify<S>,
         intent: Intent,
     ) -> Result<Option<Ticket>, Lack<S>> {
-        let lacks_probe = intent != Intent::Remove && host.is_watched() && self.probe.is_none();
+        let lacks_probe = intent.writes_a_value() && host.is_watched() && self.probe.is_none();
         let Some(record) = shard.find_mut(identity, |record| is_record_of(host, record)) else {
             return match intent {
                 Intent::Store if self.anchor.is_none() => Err(Lack::Anchor),
@@ -103,7 +118,7 @@ impl<S: Scope> Prepared<S> {
         };
         let ticket = record.ticket();
         match record.anchor.id_mut().map(|anchor| &mut anchor.probe) {
-            Some(Some(probe)) if self.found_alive != Some(ticket) => {
+            Some(Some(probe)) if intent != Intent::Clear && self.found_alive != Some(ticket) => {
                 return Err(Lack::Verdict(ticket, probe.clone()));
             }
             Some(None) if lacks_probe => return Err(Lack::Probe),

@@ -7,9 +7,9 @@ use super::anchor::Anchor;
 use super::association::Association;
 use super::associations::Associations;
 use super::id::{self, Identify};
+use super::pace;
 use super::scope::Scope;
 use super::shard::Aftermath;
-use super::sweep;
 use super::weak::AnyWeak;
 
 pub struct Place<'host, S: Scope> {
@@ -38,6 +38,15 @@ pub(super) enum Intent {
     /// It may change a value in place.
     Amend,
     Remove,
+    /// It removes everything, so whether the host is alive does not matter.
+    Clear,
+}
+
+impl Intent {
+    #[inline(always)]
+    pub(super) fn writes_a_value(self) -> bool {
+        matches!(self, Self::Store | Self::Amend)
+    }
 }
 
 impl<S: Scope> Copy for Place<'_, S> {}
@@ -134,7 +143,7 @@ impl<'host, S: Scope> Place<'host, S> {
     ) -> R {
         let identity = self.identity;
         match self.tie {
-            _ if intent == Intent::Remove && !self.may_have_associations() => {
+            _ if !intent.writes_a_value() && !self.may_have_associations() => {
                 change(&mut Associations::default())
             }
             Tie::Id(host) => finish(id::edit(identity, host, intent, change)),
@@ -168,7 +177,7 @@ impl<'host, S: Scope> Place<'host, S> {
 fn finish<S: Scope, R>((result, aftermath): (R, Aftermath<S>)) -> R {
     match aftermath {
         Aftermath::Nothing => {}
-        Aftermath::Added { ticket, is_watched } => sweep::after_adding::<S>(ticket, is_watched),
+        Aftermath::Added { ticket, is_watched } => pace::after_adding::<S>(ticket, is_watched),
         Aftermath::Emptied(anchor) => drop(anchor),
     }
     result

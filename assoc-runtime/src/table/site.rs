@@ -120,6 +120,6 @@ impl Site<'_, ()> {
     }
 
     pub(crate) fn remove_all(&self) {
-        in_scope!(self, |place, _| drop(place.edit(Intent::Remove, mem::take)));
+        in_scope!(self, |place, _| drop(place.edit(Intent::Clear, mem::take)));
     }
 }
