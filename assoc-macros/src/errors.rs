@@ -17,8 +17,11 @@ impl Errors {
         self.0.push(error);
     }
 
-    pub fn push_first_of(&mut self, others: Self) {
-        self.0.extend(others.0.into_iter().next());
+    pub fn push_first_of(&mut self, others: Self, addition: &str) {
+        if let Some(first) = others.0.into_iter().next() {
+            // These tokens begin and end where the error does.
+            self.at(first.to_compile_error(), format!("{first}{addition}"));
+        }
     }
 
     pub fn is_empty(&self) -> bool {

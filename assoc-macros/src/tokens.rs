@@ -34,11 +34,11 @@ pub fn relocate(tokens: impl ToTokens, span: Span) -> TokenStream {
     map_leaves(tokens.into_token_stream(), &|token| token.set_span(token.span().located_at(span)))
 }
 
-/// Makes every `self` the same variable, whichever `macro_rules!` each was written in.
-pub fn unify_self(tokens: impl ToTokens) -> TokenStream {
+/// Makes every `self` the same variable as `this`, whichever `macro_rules!` each was written in.
+pub fn unify_self(tokens: impl ToTokens, this: Span) -> TokenStream {
     map_leaves(tokens.into_token_stream(), &|token| {
         if matches!(token, TokenTree::Ident(ident) if ident == "self") {
-            token.set_span(token.span().resolved_at(Span::call_site()));
+            token.set_span(token.span().resolved_at(this));
         }
     })
 }

@@ -51,6 +51,11 @@ pub(crate) mod sealed {
     }
 
     /// A policy that applies to values of type `V`.
+    #[diagnostic::on_unimplemented(
+        message = "a `Key` with a copy policy cannot copy a `{V}`",
+        note = "its setter takes `&V::Target`, so `V` must be a `String`, `Vec`, `Box`, shared pointer or the like, of something that can be cloned",
+        note = "for any other value, use the policy `RetainNonatomic`"
+    )]
     pub trait Keeps<V>: Named {
         /// What the setter takes.
         type Input<'a>;
@@ -86,6 +91,7 @@ macro_rules! retain_and_copy {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<V: Deref + CopyFrom<V::Target> + 'static> Keeps<V> for $copy {
             type Input<'a> = &'a V::Target;
             type Storage = Strong;

@@ -82,6 +82,11 @@ fn traits_stay_usable_as_dyn() {
         #[associated_property(take, replace, or_init, update)]
         fn size(&self) -> Option<u8>;
 
+        fn with_size(self, size: u8) -> Self {
+            self.set_size(Some(size));
+            self
+        }
+
         fn size_as<T: From<u8>>(&self) -> Option<T> {
             self.size().map(T::from)
         }
@@ -101,7 +106,7 @@ fn traits_stay_usable_as_dyn() {
     }
     impl Provided for Arc<Foreign> {}
 
-    let host = Arc::new(Foreign);
+    let host = Arc::new(Foreign).with_size(1);
     let (declared, provided): (&dyn Declared, &dyn Provided) = (&host, &host);
     declared.set_size(Some(7));
     host.hit_twice();

@@ -117,9 +117,7 @@ fn values_may_name_self_and_its_associated_types() {
         type Weight = u8;
 
         #[associated_property(policy = "assign")]
-        fn parent(&self) -> Option<Self>
-        where
-            Self: Sized;
+        fn parent(&self) -> Option<Self>;
         fn weight(&self) -> Option<Self::Weight>;
     }
     #[associated_property]
@@ -156,4 +154,39 @@ fn the_declared_trait_keeps_the_bounds_that_its_methods_need() {
     let host = &Arc::new(0);
     Peeked::<std::str::Chars>::set_peeked(&host, Some('a'));
     assert_eq!(Peeked::<std::str::Chars>::peeked(&host), Some('a'));
+}
+
+#[test]
+fn a_provided_property_may_link_to_self() {
+    #[associated_property]
+    trait Linked {
+        #[associated_property(policy = "assign")]
+        fn next(&self) -> Option<Self>;
+    }
+    impl Linked for Arc<u8> {}
+
+    let (first, second) = (Arc::new(1), Arc::new(2));
+    first.set_next(Some(second.clone()));
+    assert_eq!((Arc::strong_count(&second), first.next()), (1, Some(second)));
+}
+
+#[test]
+fn provided_properties_may_hold_objects_of_each_others_traits() {
+    #[associated_property]
+    trait Widget<T = u8>: Debug {
+        fn child(&self) -> Option<Rc<dyn Widget<T>>>;
+        fn window(&self) -> Option<Lent<Box<dyn Window>>>;
+    }
+    #[associated_property]
+    trait Window {
+        fn focus(&self) -> Option<Arc<dyn Widget + Send + Sync>>;
+    }
+    impl Widget for Rc<u8> {}
+    impl Window for Arc<u8> {}
+
+    let root: &dyn Widget = &Rc::new(0);
+    root.set_child(Some(Rc::new(Rc::new(1))));
+    root.set_window(Some(Box::new(Arc::new(2))));
+    assert_eq!(format!("{:?}", root.child()), "Some(1)");
+    assert!(root.window().unwrap().focus().is_none());
 }

@@ -9,6 +9,11 @@ use std::sync::{Arc, Mutex};
 
 use assoc_runtime::{Lent, associated_property};
 
+/// A value.
+#[deprecated]
+#[derive(Clone)]
+pub struct Old;
+
 /// Declares.
 #[associated_property]
 pub impl Declared for Arc<u8> {
@@ -32,6 +37,17 @@ pub impl Declared for Arc<u8> {
     /// Its setter is deprecated with it.
     #[deprecated = "use `name`"]
     fn title(&self) -> Option<u8>;
+
+    /// So is one that is written.
+    #[deprecated]
+    fn caption(&self) -> Option<u8>;
+    fn set_caption(&self, caption: Option<u8>) {
+        let _old = self.replace_caption(caption);
+    }
+
+    /// Its type is allowed wherever it is repeated.
+    #[allow(deprecated)]
+    fn old(&self) -> Option<Old>;
 
     /// Meets its expectation only in the getter.
     #[expect(clippy::option_option, reason = "to have something to expect")]
@@ -58,6 +74,13 @@ pub trait Provided<T, const N: u128> {
     #[associated_property(default, take, replace, update)]
     fn item(&self) -> T;
 
+    /// Its type is repeated in a bound.
+    #[allow(deprecated)]
+    fn old(&self) -> Option<Old>;
+
+    /// Needs a hidden supertrait.
+    fn peer(&self) -> Option<Arc<dyn Declared + Send + Sync>>;
+
     /// Needs the same bounds.
     #[must_use]
     fn other(&self) -> Option<T>;
@@ -74,6 +97,8 @@ fn accessors_carry_the_getters_lints() {
     let host = Arc::new(0);
     #[expect(deprecated, reason = "it must be")]
     host.set_title(Some(1));
+    #[expect(deprecated, reason = "it must be")]
+    host.set_caption(None);
     #[expect(unused_must_use, reason = "it must be")]
     host.name();
     assert_eq!(Rc::new(0).only_read(), 0);

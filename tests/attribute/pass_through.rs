@@ -52,3 +52,19 @@ async fn other_items_pass_through() {
     assert_eq!((host.text(), host.pair(), host.from_macro()), ("text", (&2, 9), 10));
     assert_eq!(host.sum((1, [2]), 3).await, 15);
 }
+
+#[tokio::test]
+async fn async_trait_keeps_its_methods_on_dyn() {
+    #[associated_property]
+    #[async_trait::async_trait]
+    pub(self) impl Remote for Arc<u8> {
+        fn cached(&self) -> Option<u8>;
+
+        async fn fetch(&self) -> u8 {
+            self.cached().unwrap_or(**self)
+        }
+    }
+
+    let host: &dyn Remote = &Arc::new(1);
+    assert_eq!(host.fetch().await, 1);
+}

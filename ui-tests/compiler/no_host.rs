@@ -5,7 +5,8 @@ use assoc_runtime::associated_property;
 pub impl Ext for String {
     #[associated_property(take, update)]
     fn unit(&self) -> Option<u32>;
-    fn other(&self) -> Option<String>;
+    #[associated_property(default = self.len())]
+    fn other(&self) -> usize;
 }
 
 fn main() {}

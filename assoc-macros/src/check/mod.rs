@@ -12,7 +12,9 @@ use proc_macro2::TokenStream;
 use syn::{Attribute, Expr, Visibility};
 
 pub use self::form::Form;
-use self::names::{claim_setters, getter_of_setter, refuse_name_clashes};
+use self::names::{
+    claim_setters, getter_of_setter, refuse_declared_accessors, refuse_name_clashes,
+};
 pub use self::property::{Property, Role};
 pub use self::value::Value;
 use crate::errors::Errors;
@@ -32,7 +34,8 @@ pub struct Extension {
 
 pub fn extension(mut block: Block, options: BlockOptions, errors: &mut Errors) -> Extension {
     let form = Form::of(&mut block, errors);
-    let Block { mut attributes, visibility, header, items } = block;
+    let Block { mut attributes, visibility, header, mut items } = block;
+    refuse_declared_accessors(&mut items, errors);
     for repeated in take_options(&mut attributes, false) {
         errors.at(repeated, "the block has this attribute already; put all its options in one");
     }

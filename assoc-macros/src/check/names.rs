@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 
 use proc_macro2::Ident;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{ReturnType, Signature};
 
 use super::{Property, Role};
 use crate::errors::{Errors, closest};
 use crate::parse::{Item, Method};
+use crate::tokens::find_name;
 
 /// `fn set_up(&self) -> Option<bool>` has no value to set, and is a getter.
 pub fn getter_of_setter(method: &Method) -> Option<String> {
@@ -16,6 +18,44 @@ pub fn getter_of_setter(method: &Method) -> Option<String> {
     let Signature { inputs, output, .. } = &method.signature;
     let is_setter = inputs.len() > 1 || matches!(output, ReturnType::Default);
     name.strip_prefix("set_").filter(|_| is_setter).map(str::to_owned)
+}
+
+/// Removes declarations of the accessors that only an option can make.
+pub fn refuse_declared_accessors(items: &mut Vec<Item>, errors: &mut Errors) {
+    const OPTIONS: [(Role, &str); 4] = [
+        (Role::Take, "take"),
+        (Role::Replace, "replace"),
+        (Role::OrInit, "or_init"),
+        (Role::Update, "update"),
+    ];
+    fn declared(item: &Item) -> Option<&Method> {
+        let Item::Method(method) = item else { return None };
+        method.body.is_none().then_some(method)
+    }
+
+    let mut generated = HashMap::new();
+    for getter in items.iter().filter_map(declared) {
+        let (name, attributes) = (getter.signature.ident.unraw().to_string(), &getter.attributes);
+        for (role, option) in OPTIONS {
+            let is_given =
+                find_name(quote!(#(#attributes)*), &[format_ident!("{option}")].into()).is_some();
+            generated.insert(role.method_name(&name), (name.clone(), option, is_given));
+        }
+    }
+    items.retain(|item| {
+        let Some(Method { signature, .. }) = declared(item) else { return true };
+        let name = &signature.ident;
+        let remedy = match generated.get(&name.unraw().to_string()) {
+            Some((_, option, true)) => format!("the option `{option}` generates it"),
+            // `take_profit` can be a property beside `profit`.
+            Some((getter, option, false)) if signature.inputs.len() > 1 => {
+                format!("give `{getter}` the option `{option}`, which generates it")
+            }
+            _ => return true,
+        };
+        errors.at(name, format!("remove this declaration of `{name}`; {remedy}"));
+        false
+    });
 }
 
 /// Gives each property the setter that was written for it, and returns the other items.

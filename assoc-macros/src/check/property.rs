@@ -53,6 +53,7 @@ impl Property {
         header: &Header,
         errors: &mut Errors,
     ) -> Self {
+        let mut may_mean_required = matches!(header, Header::Trait(_)) && options.is_empty();
         let options = GetterOptions::parse(options, errors);
         refuse_conflicts(&options, errors);
         let policy = options.policy.unwrap_or(block.policy);
@@ -63,7 +64,8 @@ impl Property {
         let value = match &mut getter.signature.output {
             ReturnType::Default => None,
             ReturnType::Type(_, returned) => {
-                check_storable(returned, header.generics(), &mut mistakes);
+                // The copy of the error in the type merges only with an equal one.
+                may_mean_required &= !check_storable(returned, header.generics(), &mut mistakes);
                 let has_default = options.default.is_some();
                 let value =
                     Value::new(returned, has_default, header, &block.runtime, &mut mistakes);
@@ -71,7 +73,8 @@ impl Property {
                 Some(value)
             }
         };
-        errors.push_first_of(mistakes);
+        let required = "\nif this is no property but a required method, declare it in a supertrait";
+        errors.push_first_of(mistakes, if may_mean_required { required } else { "" });
 
         let wanted = [
             (Role::Set, options.readonly.is_none()),

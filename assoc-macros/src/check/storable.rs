@@ -1,29 +1,41 @@
 //! Finds the first part of a type that cannot be kept in the table.
 
-use quote::ToTokens;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
-use syn::{Generics, Lifetime, Type};
+use syn::{Generics, Lifetime, Type, TypePath};
 
+use super::types::{inside, is_named, may_be_unsized};
 use crate::errors::Errors;
 
-/// Puts the error in the type's place too, so that the compiler says no more about it.
-pub fn check_storable(ty: &mut Type, generics: &Generics, errors: &mut Errors) {
+/// Where the compiler would go on about the type, the error takes its place. Returns whether it has.
+pub fn check_storable(ty: &mut Type, generics: &Generics, errors: &mut Errors) -> bool {
     let mut storable = Storable { generics, mistake: None };
     storable.visit_type(ty);
-    if let Some(mistake) = storable.mistake {
-        *ty = Type::Verbatim(mistake.to_compile_error());
-        errors.push(mistake);
-    }
+    let Some((mistake, stand_in)) = storable.mistake else { return false };
+    errors.push(mistake);
+    stand_in.map(|stand_in| *ty = Type::Verbatim(stand_in)).is_some()
 }
 
 struct Storable<'a> {
     generics: &'a Generics,
-    mistake: Option<syn::Error>,
+    mistake: Option<(syn::Error, Option<TokenStream>)>,
 }
 
 impl Storable<'_> {
-    fn refuse(&mut self, tokens: impl ToTokens, message: &str) {
-        self.mistake.get_or_insert_with(|| syn::Error::new_spanned(tokens, message));
+    fn refuse_borrow(&mut self, tokens: impl ToTokens) {
+        self.mistake.get_or_insert((syn::Error::new_spanned(tokens, BORROWS), None));
+    }
+
+    /// Keeps the user's path to `Lent`, so that its import stays used.
+    fn refuse(&mut self, tokens: impl ToTokens, message: &str, lent: Option<&TypePath>) {
+        let mistake = syn::Error::new_spanned(tokens, message);
+        let mut stand_in = mistake.to_compile_error();
+        if let Some(TypePath { path, .. }) = lent {
+            let (root, names) = (path.leading_colon, path.segments.iter().map(|it| &it.ident));
+            stand_in = quote!(#root #(#names)::* <#stand_in>);
+        }
+        self.mistake.get_or_insert((mistake, Some(stand_in)));
     }
 }
 
@@ -33,10 +45,25 @@ const BORROWS: &str = "a value can outlive any borrow, so it must be `'static`; 
 impl Visit<'_> for Storable<'_> {
     fn visit_type(&mut self, ty: &Type) {
         match ty {
-            Type::Reference(reference) if reference.lifetime.is_none() => self.refuse(ty, BORROWS),
+            Type::Reference(reference) if reference.lifetime.is_none() => self.refuse_borrow(ty),
             Type::ImplTrait(_) | Type::Infer(_) => {
-                self.refuse(ty, "a property needs a named type, such as `Arc<dyn Trait>`");
+                self.refuse(ty, "a property needs a named type, such as `Arc<dyn Trait>`", None);
             }
+            Type::Path(path) if is_named(ty, &["Lent"]) => match inside("Lent", ty) {
+                None => self.refuse(
+                    ty,
+                    "`Lent` takes the value's type and no lifetime: `Lent<V>`",
+                    Some(path),
+                ),
+                Some(value) if may_be_unsized(value, self.generics) => {
+                    self.refuse(
+                        value,
+                        "a value must be sized; store a `String`, `Vec` or `Box` of this",
+                        Some(path),
+                    );
+                }
+                Some(value) => self.visit_type(value),
+            },
             // Its elided lifetimes are its own.
             Type::FnPtr(_) => {}
             _ => visit::visit_type(self, ty),
@@ -50,7 +77,7 @@ impl Visit<'_> for Storable<'_> {
     fn visit_lifetime(&mut self, lifetime: &Lifetime) {
         let is_param = self.generics.lifetimes().any(|param| param.lifetime == *lifetime);
         if is_param || lifetime.ident == "_" {
-            self.refuse(lifetime, BORROWS);
+            self.refuse_borrow(lifetime);
         }
     }
 }

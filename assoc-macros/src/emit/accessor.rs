@@ -1,6 +1,6 @@
 //! One accessor as a method: its signature, attributes and body.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, Pat, PatType, ReturnType, Signature, Token, Type, Visibility, parse_quote};
 
@@ -26,7 +26,11 @@ impl<'a> Accessor<'a> {
         key: Option<&Key>,
     ) -> Self {
         let mut method = match (role, &property.written_setter, &property.value) {
-            (Role::Set, Some(written), _) => written.clone(),
+            (Role::Set, Some(written), _) => {
+                let mut setter = written.clone();
+                attributes::inherit(&mut setter, &property.getter.attributes);
+                setter
+            }
             (Role::Get, ..) | (_, _, None) => property.getter.clone(),
             (_, _, Some(value)) => Method {
                 attributes: attributes::shared_with_accessors(&property.getter.attributes),
@@ -40,7 +44,8 @@ impl<'a> Accessor<'a> {
         }
         let has_users_body = method.body.is_some();
         if !has_users_body {
-            let argument = bind_arguments(&mut method.signature);
+            let argument =
+                bind_arguments(&mut method.signature, body::self_span(extension, property));
             match property.value.as_ref().zip(key) {
                 Some((value, key)) => {
                     method.body =
@@ -71,12 +76,12 @@ impl<'a> Accessor<'a> {
 }
 
 /// Makes the parameters reachable from a generated body, and returns the one after the receiver.
-fn bind_arguments(signature: &mut Signature) -> TokenStream {
+fn bind_arguments(signature: &mut Signature, this: Span) -> TokenStream {
     let mut argument = TokenStream::new();
     for input in &mut signature.inputs {
         match input {
             FnArg::Receiver(receiver) => {
-                receiver.self_token.span = generated_at(receiver.self_token)
+                receiver.self_token.span = this.located_at(receiver.self_token.span);
             }
             FnArg::Typed(PatType { pat, ty, .. }) => {
                 let mut name = match &**pat {

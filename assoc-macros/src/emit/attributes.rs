@@ -1,6 +1,10 @@
 //! Where each of the user's attributes goes, when one item becomes several.
 
+use quote::{format_ident, quote};
 use syn::{Attribute, Meta, parse_quote};
+
+use crate::parse::Method;
+use crate::tokens::find_name;
 
 /// The two halves of `pub impl`.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,6 +56,31 @@ pub fn shared_with_accessors(getters: &[Attribute]) -> Vec<Attribute> {
         _ => is_any(attribute, &LINT_LEVELS) || is_any(attribute, &["deprecated", "inline"]),
     };
     getters.iter().filter(is_shared).map(copy).collect()
+}
+
+/// For generated items that repeat the user's types.
+pub fn allowances<'a>(all: impl Iterator<Item = &'a Attribute>) -> Vec<Attribute> {
+    all.filter(|attribute| is_any(attribute, &["allow", "expect"])).map(copy).collect()
+}
+
+pub fn allows_deprecated<'a>(all: impl Iterator<Item = &'a Attribute>) -> bool {
+    let allowances = allowances(all);
+    find_name(quote!(#(#allowances)*), &[format_ident!("deprecated")].into()).is_some()
+}
+
+/// A setter that the user wrote is retired and hidden along with its getter.
+pub fn inherit(setter: &mut Method, getters: &[Attribute]) {
+    for attribute in shared_with_accessors(getters) {
+        if is_any(&attribute, &["deprecated"]) {
+            // Its body calls `replace_x`, which is deprecated too.
+            setter.attributes.push(parse_quote!(#[allow(deprecated)]));
+        }
+        if is_any(&attribute, &["deprecated", "inline"]) {
+            add_unless_present(&mut setter.attributes, attribute);
+        } else {
+            setter.attributes.insert(0, attribute);
+        }
+    }
 }
 
 pub fn add_unless_present(attributes: &mut Vec<Attribute>, new: Attribute) {

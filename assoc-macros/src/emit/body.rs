@@ -1,18 +1,26 @@
 //! The body of an accessor: one expression that calls the runtime.
 
-use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{Expr, parse_quote};
 
+use super::indirect::Indirect;
 use super::key::Key;
 use crate::check::{Extension, Property, Role, Value};
 use crate::parse::{DefaultValue, Header, Method, Policy};
-use crate::tokens::{generated_at, relocate, unify_self};
+use crate::tokens::{find_name, generated_at, relocate, unify_self};
 
 /// Gives a method in a faulty block a body that raises no further error or warning.
 pub fn stub(method: &mut Method) {
     method.attributes.push(parse_quote!(#[allow(unused_variables)]));
     method.body = Some(quote!({ ::core::unreachable!() }));
+}
+
+/// What `self` means in an accessor. Taking the user's own keeps the spans of their expression whole.
+pub fn self_span(extension: &Extension, property: &Property) -> Span {
+    let (host, default) = (&extension.host, property.default.as_ref().map(|it| &it.expression));
+    let written = find_name(quote!(#host #default), &[format_ident!("self")].into());
+    written.map_or_else(Span::call_site, |this| this.span())
 }
 
 /// `argument` is what the accessor takes beside its receiver.
@@ -24,8 +32,9 @@ pub fn of_accessor(
     role: Role,
     argument: &TokenStream,
 ) -> TokenStream {
-    let span = value.span;
-    let default = property.default.as_ref().map(|default| default_closure(extension, default));
+    let (span, this) = (value.span, self_span(extension, property));
+    let default =
+        property.default.as_ref().map(|default| default_closure(extension, default, this));
     let new_value = match default {
         Some(_) => quote_spanned!(span=> ::core::option::Option::Some(#argument)),
         None => argument.clone(),
@@ -40,16 +49,18 @@ pub fn of_accessor(
         (Role::Update, None) => quote_spanned!(span=> update(#argument)),
         (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
     };
-    let host = host(extension);
+    let host = host(extension, property, value);
     let shape = shape(extension, property.policy, value, key);
     quote_spanned!(span=> { #host.property(#shape).#call })
 }
 
 /// Every property of the block blames the same token, so a type that is no host gives one error.
-fn host(extension: &Extension) -> TokenStream {
+fn host(extension: &Extension, property: &Property, value: &Value) -> TokenStream {
+    let this = self_span(extension, property);
+    let has_users_self = property.default.as_ref().is_some_and(|it| it.expression.is_some());
     let (span, reference) = match (&extension.host, &extension.header) {
         (Some(host), _) => {
-            let (span, place) = (generated_at(host), unify_self(without_borrow(host)));
+            let (span, place) = (generated_at(host), unify_self(without_borrow(host), this));
             (span, quote_spanned!(span=> &(#place)))
         }
         (None, header) => {
@@ -57,7 +68,17 @@ fn host(extension: &Extension) -> TokenStream {
                 Header::Impl(header) => generated_at(&header.self_ty),
                 Header::Trait(header) => generated_at(&header.ident),
             };
-            (span, quote_spanned!(span=> self))
+            let this = Ident::new("self", this.located_at(span));
+            match Indirect::new(extension, property, value) {
+                Some(Indirect { bound, .. }) => {
+                    (span, quote_spanned!(span=> <Self as #bound>::__host(#this)))
+                }
+                // The compiler would blame the user's `self` apart from the generated ones.
+                None if has_users_self => {
+                    (span, quote_spanned!(span=> ::core::convert::identity(#this)))
+                }
+                None => (span, quote!(#this)),
+            }
         }
     };
     let runtime = relocate(&extension.runtime, span);
@@ -90,14 +111,14 @@ fn shape(extension: &Extension, policy: Policy, value: &Value, key: &Key) -> Tok
     quote_spanned!(span=> #runtime::key(#key) #input #output)
 }
 
-fn default_closure(extension: &Extension, default: &DefaultValue) -> TokenStream {
+fn default_closure(extension: &Extension, default: &DefaultValue, this: Span) -> TokenStream {
     let span = generated_at(&default.token);
     let value = default.expression.as_ref().map_or_else(
         || {
             let runtime = relocate(&extension.runtime, span);
             quote_spanned!(span=> #runtime::DefaultValue::default_value())
         },
-        unify_self,
+        |expression| unify_self(expression, this),
     );
     quote_spanned!(span=> || #value)
 }

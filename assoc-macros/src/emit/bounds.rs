@@ -7,6 +7,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{ItemTrait, Signature, Type, TypeParamBound, WherePredicate, parse_quote};
 
 use super::accessor::Accessor;
+use super::indirect::Indirect;
 use super::key::varies;
 use crate::check::types::{is_named, is_parameter};
 use crate::check::{Extension, Property, Role, Value};
@@ -50,11 +51,14 @@ pub fn keep_dyn_compatible(accessors: &[Accessor], items: &mut [Item]) {
     }
 }
 
-pub fn add_needed(extension: &Extension, header: &mut ItemTrait) {
-    let mut seen = HashSet::new();
+/// Returns the declarations of any supertraits that it has made up.
+pub fn add_needed(extension: &Extension, header: &mut ItemTrait) -> TokenStream {
+    let (mut seen, mut declarations) = (HashSet::new(), TokenStream::new());
     for property in &extension.properties {
         let Some(value) = &property.value else { continue };
-        for (subject, bound) in needs(extension, property, value) {
+        let indirect = Indirect::new(extension, property, value);
+        declarations.extend(indirect.as_ref().map(|indirect| indirect.declaration.clone()));
+        for (subject, bound) in needs(extension, property, value, indirect) {
             if !seen.insert(quote!(#subject: #bound).to_string()) {
                 continue;
             }
@@ -73,6 +77,7 @@ pub fn add_needed(extension: &Extension, header: &mut ItemTrait) {
             }
         }
     }
+    declarations
 }
 
 /// Pairs of a type, `None` for `Self`, and a bound on it.
@@ -80,6 +85,7 @@ fn needs<'a>(
     extension: &Extension,
     property: &'a Property,
     value: &'a Value,
+    indirect: Option<Indirect>,
 ) -> Vec<(Option<&'a Type>, TokenStream)> {
     let Value { stored, span, .. } = value;
     let runtime = relocate(&extension.runtime, *span);
@@ -88,7 +94,7 @@ fn needs<'a>(
     let (mut needs, mut of_value) = (Vec::new(), vec![quote!('static)]);
     match property.pointer_receiver() {
         _ if extension.host.is_some() => {}
-        None => needs.push((None, holds)),
+        None => needs.push((None, indirect.map_or(holds, |indirect| indirect.bound))),
         Some(pointer) if is_named(pointer, &["Rc"]) => needs.push((None, quote!('static))),
         Some(pointer) if is_named(pointer, &["Arc"]) => {
             needs.extend(
@@ -104,6 +110,9 @@ fn needs<'a>(
     }
     if property.policy == Policy::Assign && is_parameter(stored, extension.header.generics()) {
         of_value.push(quote!(::core::marker::Copy));
+    }
+    if property.policy == Policy::Assign && is_named(stored, &["Self"]) {
+        of_value.push(quote!(#runtime::Pointer));
     }
     match value.copy_target().filter(|_| property.policy.copies()) {
         Some(target) => of_value.push(quote!(#runtime::CopyFrom<#target>)),

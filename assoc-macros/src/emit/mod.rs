@@ -5,6 +5,7 @@ mod attributes;
 mod body;
 mod bounds;
 mod declaration;
+mod indirect;
 mod key;
 
 use proc_macro2::TokenStream;
@@ -23,7 +24,12 @@ pub fn extension(extension: &Extension, is_valid: bool) -> TokenStream {
     for (index, property) in extension.properties.iter().enumerate() {
         let value = property.value.as_ref().filter(|_| is_valid);
         let key = value.map(|value| Key::new(extension, property, value, index));
-        statics.extend(key.as_ref().map(|key| key.declaration.clone()));
+        if let Some(Key { declaration, .. }) = &key {
+            let allowed = attributes::allowances(
+                extension.attributes.iter().chain(&property.getter.attributes),
+            );
+            statics.extend(quote!(#(#allowed)* #declaration));
+        }
         let accessor = |&role| Accessor::new(extension, property, role, key.as_ref());
         accessors.extend(property.roles.iter().map(accessor));
     }
@@ -87,12 +93,17 @@ fn provide(extension: &Extension, accessors: Vec<Accessor>, is_valid: bool) -> T
     let mut items: Vec<_> = all_items(extension, methods).collect();
     bounds::keep_dyn_compatible(&accessors, &mut items);
     let mut header = extension.header.clone();
-    if let (Header::Trait(header), true) = (&mut header, is_valid) {
-        bounds::add_needed(extension, header);
-    }
+    let supertraits = match &mut header {
+        Header::Trait(header) if is_valid => Some(bounds::add_needed(extension, header)),
+        _ => None,
+    };
+    // The bounds repeat the types of the values.
+    let of_getters = extension.properties.iter().flat_map(|property| &property.getter.attributes);
+    let may_be_deprecated =
+        attributes::allows_deprecated(of_getters).then(|| quote!(#[allow(deprecated)]));
     let Extension { attributes, visibility, .. } = extension;
     let block = header.with_items(&quote!(#(#items)*));
-    quote!(#(#attributes)* #visibility #block)
+    quote!(#(#attributes)* #may_be_deprecated #visibility #block #supertraits)
 }
 
 fn all_items(
@@ -101,7 +112,7 @@ fn all_items(
 ) -> impl Iterator<Item = Item> {
     let others = extension.other_items.iter().cloned().map(|mut item| {
         match &mut item {
-            // A setter that matches no getter.
+            // It has been reported, as it is no getter and belongs to none.
             Item::Method(method) if method.body.is_none() => body::stub(method),
             _ => {}
         }

@@ -143,7 +143,8 @@ impl Method {
         let body = if input.peek(token::Brace) {
             Some(input.parse::<TokenTree>()?.into())
         } else {
-            input.parse::<Token![;]>()?;
+            // If it is missing, the compiler has said so already.
+            input.parse::<Option<Token![;]>>()?;
             None
         };
         Ok(Self { attributes, visibility, signature, body })

@@ -168,6 +168,9 @@ impl<'a> Reader<'a> {
                 let literal: LitStr = value_of(name, &token, input)?;
                 getter.policy = Some(Policy::parse(&literal, self.errors));
             }
+            "host" if input.peek2(LitStr) => {
+                return Err(syn::Error::new(token.span(), format!("write it as {}", usage(name))));
+            }
             "host" => self.host = Some(value_of(name, &token, input)?),
             "crate" => self.runtime = Some(value_of(name, &token, input)?),
             "default" => {
@@ -219,7 +222,7 @@ fn value_of<T: Parse>(name: &str, token: &Ident, input: ParseStream) -> syn::Res
 fn usage(name: &str) -> String {
     match name {
         "policy" => format!("`policy = \"…\"`; the policies are {}", Policy::CHOICES),
-        "host" => "`host = expression`, such as `host = self.0`".to_owned(),
+        "host" => "`host = expression`, without quotes, such as `host = self.0`".to_owned(),
         "crate" => "`crate = path`, without quotes".to_owned(),
         _ => "`default` or `default = expression`".to_owned(),
     }

@@ -18,4 +18,5 @@ pub use family::KeyFamily;
 pub use shape::key;
 
 pub use crate::property::CopyFrom;
-pub use crate::{Holds, Key, policy};
+pub use crate::table::Pointer;
+pub use crate::{Holds, Host, Key, policy};

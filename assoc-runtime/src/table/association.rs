@@ -22,9 +22,12 @@ type Exactly<T> = PhantomData<fn(T) -> T>;
     note = "to store a plain value, use the policy `RetainNonatomic`"
 )]
 pub unsafe trait Pointer: Sized + 'static {
+    /// Does not keep the target alive.
     type Weak: 'static;
 
+    /// Makes the weak form.
     fn downgrade(&self) -> Self::Weak;
+    /// `None` once the target has died.
     fn upgrade(weak: &Self::Weak) -> Option<Self>;
 }
 

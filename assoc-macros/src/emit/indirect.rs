@@ -1,0 +1,57 @@
+//! Says "`Self` holds this value" without naming the value among the supertraits.
+//!
+//! `trait Widget: Holds<Rc<dyn Widget>>` is a cycle to the compiler, as are two traits that hold each
+//! other. A method's signature may name anything, so a hidden supertrait has one that gives the host.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse_quote;
+
+use crate::check::{Extension, Property, Value};
+use crate::parse::Header;
+use crate::tokens::any;
+
+pub struct Indirect {
+    pub declaration: TokenStream,
+    /// The supertrait, with its arguments.
+    pub bound: TokenStream,
+}
+
+impl Indirect {
+    /// Only for a provided property with a trait object in its value.
+    pub fn new(extension: &Extension, property: &Property, value: &Value) -> Option<Self> {
+        let (Header::Trait(header), Value { stored, span, .. }) = (&extension.header, value) else {
+            return None;
+        };
+        let mentions =
+            |word| any(stored, &|token| matches!(token, TokenTree::Ident(it) if it == word));
+        let is_self = extension.host.is_none() && property.pointer_receiver().is_none();
+        if !(is_self && mentions("dyn") && !mentions("Self")) {
+            return None;
+        }
+        let (name, getter) = (header.ident.unraw(), property.name());
+        let name = Ident::new(&format!("__Holds{}_{getter}_{name}", getter.len()), *span);
+        let Extension { visibility, runtime, .. } = extension;
+        let holds = quote!(#runtime::Holds<#stored>);
+        let mut generics = header.generics.clone();
+        generics.where_clause = None;
+        let mut with_host = generics.clone();
+        let host = format_ident!("__Host");
+        with_host.params.push(parse_quote!(#host));
+        let (parameters, arguments) = (with_host.split_for_impl().0, generics.split_for_impl().1);
+        let declaration = quote_spanned! {*span=>
+            #[doc(hidden)]
+            #visibility trait #name #generics: #runtime::Host {
+                fn __host(&self) -> &dyn #holds;
+            }
+            impl #parameters #name #arguments for #host where #host: #holds {
+                #[inline]
+                fn __host(&self) -> &dyn #holds {
+                    self
+                }
+            }
+        };
+        Some(Self { declaration, bound: quote_spanned!(*span=> #name #arguments) })
+    }
+}

@@ -1,0 +1,18 @@
+// fix: fn take_unit(&self) -> Option<u32>; =>
+use std::sync::Arc;
+
+use assoc_runtime::associated_property;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    #[associated_property(take)]
+    fn unit(&self) -> Option<u32>;
+    fn take_unit(&self) -> Option<u32>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {
+    let host = Arc::new(0u8);
+    host.set_other(host.other());
+    host.take_unit();
+}

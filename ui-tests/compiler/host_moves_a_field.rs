@@ -1,0 +1,14 @@
+// fix: self.name) => self.name.clone())
+use assoc_runtime::{ById, associated_property};
+
+pub struct User {
+    name: String,
+}
+
+#[associated_property(host = ById::<Self>::new(self.name))]
+pub impl Ext for User {
+    fn unit(&self) -> Option<u32>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {}
