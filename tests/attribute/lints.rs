@@ -9,6 +9,9 @@ use std::sync::{Arc, Mutex};
 
 use assoc_runtime::{Lent, associated_property};
 
+/// An alias.
+pub type Maybe = Option<u8>;
+
 /// A value.
 #[deprecated]
 #[derive(Clone)]
@@ -48,6 +51,10 @@ pub impl Declared for Arc<u8> {
     /// Its type is allowed wherever it is repeated.
     #[allow(deprecated)]
     fn old(&self) -> Option<Old>;
+
+    /// Its type is an alias.
+    #[associated_property(or_init)]
+    fn aliased(&self) -> Maybe;
 
     /// Meets its expectation only in the getter.
     #[expect(clippy::option_option, reason = "to have something to expect")]

@@ -86,3 +86,28 @@ fn an_unsized_type_behind_an_alias() {
     let host: Arc<Erased> = Arc::new(1);
     assert_eq!(host.update_count(|count| count + 1), 1);
 }
+
+#[test]
+fn an_alias_of_option_in_the_other_forms() {
+    #[property]
+    trait Provided<T> {
+        #[property(update)]
+        fn generic(&self) -> Maybe<T>;
+        #[property(or_init)]
+        fn concrete(&self) -> Maybe<char>;
+    }
+    impl Provided<u8> for Rc<u8> {}
+    trait Existing {
+        fn existing(&self) -> Option<u8>;
+        fn set_existing(&self, value: Option<&u8>);
+    }
+    #[property(policy = "copy")]
+    impl Existing for Rc<u8> {
+        fn existing(&self) -> Maybe<u8>;
+    }
+
+    let host = Rc::new(0);
+    host.set_existing(Some(&2));
+    let values = (host.update_generic(|_| Some(1)), host.concrete_or_init(|| 'c'), host.existing());
+    assert_eq!(values, (Some(1), 'c', Some(2)));
+}

@@ -1,9 +1,14 @@
 //! What can be told about a type from how it is written.
 
+use proc_macro2::TokenTree;
+use quote::{ToTokens, format_ident};
 use syn::{
     GenericArgument, GenericParam, Generics, Ident, PathArguments, Type, TypeParamBound,
     WherePredicate,
 };
+
+use crate::parse::Header;
+use crate::tokens::{any, find_name};
 
 /// Without parentheses, and without the invisible ones around a `macro_rules!` fragment.
 pub fn bare(ty: &Type) -> &Type {
@@ -71,4 +76,13 @@ pub fn may_be_unsized(ty: &Type, generics: &Generics) -> bool {
         || is_named(ty, &["str", "Path", "OsStr", "CStr"])
         || bounds
             .any(|bound| matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some()))
+}
+
+/// Whether the tokens may name something that a static cannot: a parameter, or `Self`.
+pub fn varies(tokens: impl ToTokens, header: &Header) -> bool {
+    let params = header.generics().params.iter().map(name_of).cloned();
+    let names = params.chain([format_ident!("Self")]).collect();
+    let is_macro_call =
+        |token: &_| matches!(token, TokenTree::Punct(bang) if bang.as_char() == '!');
+    find_name(&tokens, &names).is_some() || any(&tokens, &is_macro_call)
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Generics, Type};
 
-use super::types::{as_ident, bare, inside, is_named, is_parameter, split};
+use super::types::{as_ident, bare, inside, is_named, is_parameter, split, varies};
 use crate::errors::Errors;
 use crate::parse::{Header, Policy};
 use crate::tokens::{generated_at, relocate};
@@ -51,9 +51,7 @@ impl Value {
             Some(present) => present.clone(),
             None if may_be_alias(returned, header.generics()) => {
                 option_alias = Some(returned.clone());
-                let span = generated_at(returned);
-                let runtime = relocate(runtime, span);
-                Type::Verbatim(quote_spanned!(span=> <#returned as #runtime::Optional>::Value))
+                inside_alias(returned, header, runtime)
             }
             None => {
                 let message = "this getter needs a default for when the property is unset; return an \
@@ -98,6 +96,18 @@ impl Value {
             _ => return None,
         })
     }
+}
+
+fn inside_alias(alias: &Type, header: &Header, runtime: &TokenStream) -> Type {
+    let span = generated_at(alias);
+    let runtime = relocate(runtime, span);
+    // A constant in a type cannot depend on parameters.
+    Type::Verbatim(if varies(alias, header) {
+        quote_spanned!(span=> <#alias as #runtime::Optional>::Value)
+    } else {
+        let is_option = quote_spanned!(span=> { use #runtime::NoOption as _; #runtime::Peek::<#alias>::IS_OPTION });
+        quote_spanned!(span=> <#alias as #runtime::Unwrap<#is_option>>::Value)
+    })
 }
 
 fn may_be_alias(ty: &Type, generics: &Generics) -> bool {

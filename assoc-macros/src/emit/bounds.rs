@@ -8,8 +8,7 @@ use syn::{ItemTrait, Signature, Type, TypeParamBound, WherePredicate, parse_quot
 
 use super::accessor::Accessor;
 use super::indirect::Indirect;
-use super::key::varies;
-use crate::check::types::{is_named, is_parameter};
+use crate::check::types::{is_named, is_parameter, varies};
 use crate::check::{Extension, Property, Role, Value};
 use crate::parse::{Item, Policy};
 use crate::tokens::{find_name, relocate};

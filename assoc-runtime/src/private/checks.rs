@@ -138,21 +138,7 @@ impl<V: Copy> Assignable<Strong> for V {}
 #[diagnostic::do_not_recommend]
 impl<V: Pointer> Assignable<Weak> for V {}
 
-/// Sees `Option` through an alias.
-#[diagnostic::on_unimplemented(
-    message = "this getter returns `{Self}`, so it needs a default for when the property is unset",
-    label = "not an `Option`",
-    note = "return `Option<{Self}>`, or add `#[associated_property(default)]` or `#[associated_property(default = …)]`"
-)]
-pub trait Optional {
-    type Value;
-}
-
-#[diagnostic::do_not_recommend]
-impl<V> Optional for Option<V> {
-    type Value = V;
-}
-
+/// `Default`, with advice.
 #[diagnostic::on_unimplemented(
     message = "`default` without a value needs `{Self}` to implement `Default`",
     label = "no default value",

@@ -9,12 +9,14 @@
 mod accessor;
 mod checks;
 mod family;
+mod optional;
 mod shape;
 
 pub use accessor::host;
 pub use assoc_macros::associated_property;
-pub use checks::{DefaultValue, Optional};
+pub use checks::DefaultValue;
 pub use family::KeyFamily;
+pub use optional::{NoOption, Optional, Peek, Unwrap};
 pub use shape::key;
 
 pub use crate::property::CopyFrom;

@@ -23,9 +23,8 @@ struct Sweep {
 /// Releases the values of every dead host, and returns how many hosts that were.
 ///
 /// It sweeps the global table and this thread's until no dead host is left, those that die of the
-/// sweep included; only a host that a probe adds meanwhile waits for the next.
-/// Adding hosts sweeps too, so call this only when values must go now, or when the
-/// program has stopped adding hosts.
+/// sweep included; only a host that a probe adds meanwhile waits for the next. Adding hosts sweeps
+/// too, so call this only when values must go now, or when the program has stopped adding hosts.
 ///
 /// ```
 /// use std::rc::Rc;
