@@ -7,17 +7,22 @@ use std::thread;
 use assoc_runtime::{ById, Holds, Key, Lent, Object, associated_property, collect, remove_all};
 
 use crate::tables::{Field, Ours, Table, Value};
-use crate::timing::{Samples, time};
+use crate::timing::{Samples, time, time_on_threads};
 use crate::workloads::{Filled, HOSTS, lent_read, owned_get, read_one_host, replace};
 
 type Row = (&'static str, fn() -> Samples, fn() -> Samples);
 
-pub const ALL: [Row; 8] = [
+pub const ALL: [Row; 9] = [
     ("Lent read, against owned get", lent_read::<Ours<true>>, owned_get::<Ours<false>>),
     (
         "Two threads on one host, against one",
         || read_one_host::<Ours<true>>(2),
         || read_one_host::<Ours<true>>(1),
+    ),
+    (
+        "The same, against two threads on a host each",
+        || read_one_host::<Ours<true>>(2),
+        read_a_host_each,
     ),
     ("Lent read on `Object`, against the field", || lent_read_on(Object::new), lent_read::<Field>),
     ("Lent read on `Rc`, against the field", || lent_read_on(Rc::new), lent_read::<Field>),
@@ -50,6 +55,12 @@ fn lent_read_on<H: Holds<Value>>(new: impl Fn(usize) -> H) -> Samples {
     let samples = time(|count| **hosts[count % HOSTS].value().unwrap());
     hosts.iter().for_each(remove_all);
     samples
+}
+
+/// Tells contention apart from two threads that share a physical core.
+fn read_a_host_each() -> Samples {
+    let filled = Filled::<Ours<true>>::new(HOSTS);
+    time_on_threads(2, |thread, _| filled.read(thread * HOSTS / 2))
 }
 
 fn read_among(properties: usize) -> Samples {

@@ -21,7 +21,7 @@ impl<T: Table> Filled<T> {
     }
 
     #[inline]
-    fn read(&self, index: usize) -> u64 {
+    pub fn read(&self, index: usize) -> u64 {
         self.table.read(&self.hosts[index], |value| **value).unwrap()
     }
 }
