@@ -13,7 +13,7 @@ use super::accessor::{CopyOfItself, CopyOfPointee, CopyOfTarget, Moved};
 use super::checks::{
     Assignable, CopiesItself, CopiesTarget, IsClone, IsCopy, IsKnown, IsNoCell, IsNoLent, Verdict,
 };
-use crate::property::{Lending, Owned, Strong};
+use crate::property::{Lending, Owned, Retained, Strong};
 use crate::table::Labels;
 use crate::{Key, Lent, Object};
 
@@ -103,9 +103,14 @@ macro_rules! refuse_owned {
     };
 }
 
-macro_rules! copy_pointee {
+macro_rules! shared_pointer {
     ($pointer:ty, T: $($bound:tt)*) => {
         impl<T: $($bound)*, S, O, I> Shape<$pointer, S, O, I> {
+            #[inline(always)]
+            pub fn owned(&self) -> Shape<$pointer, S, Retained, I> {
+                self.reshape()
+            }
+
             #[inline(always)]
             pub fn copied_whole<Is: Verdict>(&self) -> Is::Then<Shape<$pointer, S, O, CopyOfPointee>>
             where
@@ -119,6 +124,6 @@ macro_rules! copy_pointee {
 
 refuse_owned!(IsNoCell: Cell<T>, RefCell<T>, OnceCell<T>, OnceLock<T>);
 refuse_owned!(IsNoLent: Lent<T>, Option<Lent<T>>);
-copy_pointee!(Arc<T>, T: ?Sized);
-copy_pointee!(Rc<T>, T: ?Sized);
-copy_pointee!(Object<T>, T: Sized);
+shared_pointer!(Arc<T>, T: ?Sized);
+shared_pointer!(Rc<T>, T: ?Sized);
+shared_pointer!(Object<T>, T: Sized);

@@ -9,7 +9,7 @@ mod storage;
 use std::marker::PhantomData;
 
 pub use copy::CopyFrom;
-pub use output::{Lending, Output, Owned};
+pub use output::{Lending, Output, Owned, Retained};
 pub use storage::{Storage, Strong, Weak};
 
 use crate::host::Holds;
@@ -35,7 +35,7 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
 
     #[inline(always)]
     pub fn get(self) -> Option<O::Value> {
-        O::from_lent(self.lend()?)
+        O::read(&self.site, self.label)
     }
 
     pub(crate) fn contains(self) -> bool {
@@ -70,7 +70,7 @@ impl<'host, V: 'static, S: Storage<V>, O: Output<V, S>> Property<'host, V, S, O>
 
     #[inline(always)]
     pub fn get_or_init(self, init: impl FnOnce() -> V) -> O::Value {
-        match self.lend().and_then(O::from_lent) {
+        match O::read(&self.site, self.label) {
             Some(value) => after_dropping(init, value),
             None => self.store_unless_set(init()),
         }

@@ -203,6 +203,16 @@ impl Owner {
         Lent { cell, slot, value: PhantomData }
     }
 
+    /// # Safety
+    /// As for [`Owner::lend`].
+    #[inline(always)]
+    pub(crate) unsafe fn get<T>(&self) -> &T {
+        // SAFETY: the cell is alive and has this type.
+        let cell = unsafe { self.0.0.cast::<Cell<T>>().as_ref() };
+        // SAFETY: only `try_swap` writes it, and that needs `&mut self`.
+        cell.value.with(|value| unsafe { &*value })
+    }
+
     /// Swaps values in place, or gives `value` back if the old one is lent.
     ///
     /// # Safety

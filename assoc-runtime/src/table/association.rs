@@ -21,7 +21,7 @@ type Exactly<T> = PhantomData<fn(T) -> T>;
     label = "not an `Arc`, `Rc` or `Object`",
     note = "to store a plain value, use the policy `RetainNonatomic`"
 )]
-pub unsafe trait Pointer: Sized + 'static {
+pub unsafe trait Pointer: Clone + 'static {
     /// Does not keep the target alive.
     type Weak: 'static;
 
@@ -135,6 +135,13 @@ impl<S> Association<S> {
         // SAFETY: the label gives the type. A global value is `Send + Sync`, and a local
         // association, being neither, is still on the thread that made it.
         unsafe { self.cell.lend() }
+    }
+
+    #[inline(always)]
+    pub(super) fn get<T>(&self, label: TypedLabel<T>) -> &T {
+        self.assert_is(label);
+        // SAFETY: as in `lend`.
+        unsafe { self.cell.get() }
     }
 
     pub(super) fn into_lent<T>(self, label: TypedLabel<T>) -> Lent<T> {

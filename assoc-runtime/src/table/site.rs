@@ -35,6 +35,20 @@ impl<'host, T: 'static> Site<'host, T> {
         })
     }
 
+    /// Cloning a shared pointer runs no user code, so it happens under the lock, without a loan.
+    #[inline(always)]
+    pub(crate) fn retain(&self, label: TypedLabel<T>) -> Option<T>
+    where
+        T: Pointer,
+    {
+        in_scope!(self, |place, _| {
+            place.read(
+                #[inline(always)]
+                move |all| Some(all.get(label.address())?.get(label).clone()),
+            )
+        })
+    }
+
     /// Moves `value` into the cell of the old one, or gives it back if that is lent or absent.
     #[inline(always)]
     pub(crate) fn try_swap(&self, label: TypedLabel<T>, value: T) -> Result<T, T> {
