@@ -6,12 +6,11 @@ use std::sync::atomic::AtomicU8;
 
 /// How a property keeps its value. The types in [`policy`](crate::policy) name the same five.
 #[doc(alias = "objc_AssociationPolicy")]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Policy {
     /// Keeps no strong reference to a shared pointer, and stores a `Copy` value as it is.
     Assign,
     /// Keeps the value. The getter may lend it.
-    #[default]
     RetainNonatomic,
     /// Keeps a copy of the value. The getter may lend it.
     CopyNonatomic,
