@@ -18,7 +18,7 @@ pub fn any(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> bool
     find(tokens, matches).is_some()
 }
 
-pub fn find(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> Option<TokenTree> {
+fn find(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> Option<TokenTree> {
     tokens.into_token_stream().into_iter().find_map(|token| match token {
         TokenTree::Group(group) => find(group.stream(), matches),
         token => matches(&token).then_some(token),
@@ -27,6 +27,10 @@ pub fn find(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> Opt
 
 pub fn find_name(tokens: impl ToTokens, names: &HashSet<Ident>) -> Option<TokenTree> {
     find(tokens, &|token| matches!(token, TokenTree::Ident(ident) if names.contains(ident)))
+}
+
+pub fn find_word(tokens: impl ToTokens, word: &str) -> Option<TokenTree> {
+    find(tokens, &|token| matches!(token, TokenTree::Ident(ident) if ident == word))
 }
 
 /// Moves tokens to where `span` is. What their names mean does not change.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span};
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{
@@ -57,11 +57,8 @@ impl Form {
 }
 
 fn first_method_name(items: &[Item]) -> Ident {
-    let name = items.iter().find_map(|item| match item {
-        Item::Method(method) => Some(method.signature.ident.clone()),
-        Item::Other(..) => None,
-    });
-    name.unwrap_or_else(|| format_ident!("_"))
+    let first = items.iter().find_map(Item::as_method);
+    first.map_or_else(|| format_ident!("_"), |method| method.signature.ident.clone())
 }
 
 /// The impl's parameters that are the trait's arguments, with the bounds that need no others.
@@ -100,7 +97,9 @@ fn declared_generics(path: &Path, all: &Generics, items: &[Item]) -> syn::Result
         .filter(|param| !is_lifetime(param))
         .map(|param| name_of(param).clone())
         .collect();
-    if let Some(name) = items.iter().find_map(|item| find_name(interface(item), &types)) {
+    // The trait's declaration will repeat the signatures.
+    let mut methods = items.iter().filter_map(Item::as_method);
+    if let Some(name) = methods.find_map(|method| find_name(&method.signature, &types)) {
         let message = format!("the trait uses `{name}`, so add `{name}` to the trait's arguments");
         return Err(syn::Error::new_spanned(name, message));
     }
@@ -108,14 +107,6 @@ fn declared_generics(path: &Path, all: &Generics, items: &[Item]) -> syn::Result
     foreign.insert(format_ident!("Self"));
     keep_own_bounds(&mut generics, all, &foreign);
     Ok(generics)
-}
-
-/// The types that the trait's declaration of the item will repeat.
-fn interface(item: &Item) -> TokenStream {
-    match item {
-        Item::Method(method) => method.signature.to_token_stream(),
-        Item::Other(..) => TokenStream::new(),
-    }
 }
 
 fn keep_own_bounds(generics: &mut Generics, all: &Generics, foreign: &HashSet<Ident>) {

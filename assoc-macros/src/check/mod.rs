@@ -41,7 +41,7 @@ pub fn extension(mut block: Block, options: BlockOptions, errors: &mut Errors) -
     }
     let (mut properties, mut other_items) = (Vec::new(), Vec::new());
     for mut item in items {
-        let is_getter = matches!(&item, Item::Method(method) if is_getter(method));
+        let is_getter = item.as_method().is_some_and(is_getter);
         let item_options = take_options(item.attributes_mut(), is_getter);
         if let Item::Method(method) = &mut item {
             remove_visibility(method, errors);

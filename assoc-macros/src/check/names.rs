@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 
 use proc_macro2::Ident;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::{ReturnType, Signature};
 
 use super::{Property, Role};
 use crate::errors::{Errors, closest};
 use crate::parse::{Item, Method};
-use crate::tokens::find_name;
+use crate::tokens::find_word;
 
 /// `fn set_up(&self) -> Option<bool>` has no value to set, and is a getter.
 pub fn getter_of_setter(method: &Method) -> Option<String> {
@@ -29,16 +29,14 @@ pub fn refuse_declared_accessors(items: &mut Vec<Item>, errors: &mut Errors) {
         (Role::Update, "update"),
     ];
     fn declared(item: &Item) -> Option<&Method> {
-        let Item::Method(method) = item else { return None };
-        method.body.is_none().then_some(method)
+        item.as_method().filter(|method| method.body.is_none())
     }
 
     let mut generated = HashMap::new();
     for getter in items.iter().filter_map(declared) {
         let (name, attributes) = (getter.signature.ident.unraw().to_string(), &getter.attributes);
         for (role, option) in OPTIONS {
-            let is_given =
-                find_name(quote!(#(#attributes)*), &[format_ident!("{option}")].into()).is_some();
+            let is_given = find_word(quote!(#(#attributes)*), option).is_some();
             generated.insert(role.method_name(&name), (name.clone(), option, is_given));
         }
     }
@@ -99,11 +97,9 @@ pub fn refuse_name_clashes(
     errors: &mut Errors,
 ) {
     let mut written: HashMap<String, Ident> = HashMap::new();
-    for item in other_items {
-        if let Item::Method(method) = item {
-            let name = &method.signature.ident;
-            written.insert(name.unraw().to_string(), name.clone());
-        }
+    for method in other_items.iter().filter_map(Item::as_method) {
+        let name = &method.signature.ident;
+        written.insert(name.unraw().to_string(), name.clone());
     }
     properties.retain(|property| {
         let name = &property.getter.signature.ident;

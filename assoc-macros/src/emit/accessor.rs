@@ -44,12 +44,13 @@ impl<'a> Accessor<'a> {
         }
         let has_users_body = method.body.is_some();
         if !has_users_body {
-            let argument =
-                bind_arguments(&mut method.signature, body::self_span(extension, property));
+            let this = body::self_span(extension, property);
+            let argument = bind_arguments(&mut method.signature, this);
             match property.value.as_ref().zip(key) {
                 Some((value, key)) => {
-                    method.body =
-                        Some(body::of_accessor(extension, property, value, key, role, &argument));
+                    method.body = Some(body::of_accessor(
+                        extension, property, value, key, role, this, &argument,
+                    ));
                 }
                 None => body::stub(&mut method),
             }

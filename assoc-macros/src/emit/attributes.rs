@@ -1,10 +1,10 @@
 //! Where each of the user's attributes goes, when one item becomes several.
 
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::{Attribute, Meta, parse_quote};
 
 use crate::parse::Method;
-use crate::tokens::find_name;
+use crate::tokens::find_word;
 
 /// The two halves of `pub impl`.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +65,7 @@ pub fn allowances<'a>(all: impl Iterator<Item = &'a Attribute>) -> Vec<Attribute
 
 pub fn allows_deprecated<'a>(all: impl Iterator<Item = &'a Attribute>) -> bool {
     let allowances = allowances(all);
-    find_name(quote!(#(#allowances)*), &[format_ident!("deprecated")].into()).is_some()
+    find_word(quote!(#(#allowances)*), "deprecated").is_some()
 }
 
 /// A setter that the user wrote is retired and hidden along with its getter.

@@ -1,14 +1,14 @@
 //! The body of an accessor: one expression that calls the runtime.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::{Expr, parse_quote};
 
 use super::indirect::Indirect;
 use super::key::Key;
 use crate::check::{Extension, Property, Role, Value};
 use crate::parse::{DefaultValue, Header, Method, Policy};
-use crate::tokens::{find_name, generated_at, relocate, unify_self};
+use crate::tokens::{find_word, generated_at, relocate, unify_self};
 
 /// Gives a method in a faulty block a body that raises no further error or warning.
 pub fn stub(method: &mut Method) {
@@ -19,20 +19,21 @@ pub fn stub(method: &mut Method) {
 /// What `self` means in an accessor. Taking the user's own keeps the spans of their expression whole.
 pub fn self_span(extension: &Extension, property: &Property) -> Span {
     let (host, default) = (&extension.host, property.default.as_ref().map(|it| &it.expression));
-    let written = find_name(quote!(#host #default), &[format_ident!("self")].into());
+    let written = find_word(quote!(#host #default), "self");
     written.map_or_else(Span::call_site, |this| this.span())
 }
 
-/// `argument` is what the accessor takes beside its receiver.
+/// `this` is the [`self_span`], and `argument` what the accessor takes beside its receiver.
 pub fn of_accessor(
     extension: &Extension,
     property: &Property,
     value: &Value,
     key: &Key,
     role: Role,
+    this: Span,
     argument: &TokenStream,
 ) -> TokenStream {
-    let (span, this) = (value.span, self_span(extension, property));
+    let span = value.span;
     let default =
         property.default.as_ref().map(|default| default_closure(extension, default, this));
     let new_value = match default {
@@ -49,14 +50,13 @@ pub fn of_accessor(
         (Role::Update, None) => quote_spanned!(span=> update(#argument)),
         (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
     };
-    let host = host(extension, property, value);
+    let host = host(extension, property, value, this);
     let shape = shape(extension, property.policy, value, key);
     quote_spanned!(span=> { #host.property(#shape).#call })
 }
 
 /// Every property of the block blames the same token, so a type that is no host gives one error.
-fn host(extension: &Extension, property: &Property, value: &Value) -> TokenStream {
-    let this = self_span(extension, property);
+fn host(extension: &Extension, property: &Property, value: &Value, this: Span) -> TokenStream {
     let has_users_self = property.default.as_ref().is_some_and(|it| it.expression.is_some());
     let (span, reference) = match (&extension.host, &extension.header) {
         (Some(host), _) => {

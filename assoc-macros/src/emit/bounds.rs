@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::{ItemTrait, Signature, Type, TypeParamBound, WherePredicate, parse_quote};
 
 use super::accessor::Accessor;
@@ -124,6 +124,6 @@ fn needs<'a>(
     if property.default.as_ref().is_some_and(|default| default.expression.is_none()) {
         of_value.push(quote!(::core::default::Default));
     }
-    needs.extend(of_value.into_iter().map(|bound| (Some(stored), bound.into_token_stream())));
+    needs.extend(of_value.into_iter().map(|bound| (Some(stored), bound)));
     needs
 }

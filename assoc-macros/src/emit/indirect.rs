@@ -3,14 +3,14 @@
 //! `trait Widget: Holds<Rc<dyn Widget>>` is a cycle to the compiler, as are two traits that hold each
 //! other. A method's signature may name anything, so a hidden supertrait has one that gives the host.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse_quote;
 
 use crate::check::{Extension, Property, Value};
 use crate::parse::Header;
-use crate::tokens::any;
+use crate::tokens::find_word;
 
 pub struct Indirect {
     pub declaration: TokenStream,
@@ -24,8 +24,7 @@ impl Indirect {
         let (Header::Trait(header), Value { stored, span, .. }) = (&extension.header, value) else {
             return None;
         };
-        let mentions =
-            |word| any(stored, &|token| matches!(token, TokenTree::Ident(it) if it == word));
+        let mentions = |word| find_word(stored, word).is_some();
         let is_self = extension.host.is_none() && property.pointer_receiver().is_none();
         if !(is_self && mentions("dyn") && !mentions("Self")) {
             return None;

@@ -121,6 +121,13 @@ impl Header {
 }
 
 impl Item {
+    pub fn as_method(&self) -> Option<&Method> {
+        match self {
+            Self::Method(method) => Some(method),
+            Self::Other(..) => None,
+        }
+    }
+
     pub fn attributes(&self) -> &[Attribute] {
         match self {
             Self::Method(method) => &method.attributes,
