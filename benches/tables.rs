@@ -33,7 +33,7 @@ pub trait Table: Default + Sync {
     }
 }
 
-fn address(host: &Host) -> usize {
+pub fn address(host: &Host) -> usize {
     Arc::as_ptr(host).addr()
 }
 
@@ -45,12 +45,12 @@ pub(self) impl Properties for Host {
     fn owned(&self) -> Option<Value>;
 }
 
-/// A property is lent or owned, so a workload says which it uses.
+/// A property's getter either lends or returns a clone.
 #[derive(Default)]
 pub struct Ours<const LENDS: bool>;
 
 impl<const LENDS: bool> Table for Ours<LENDS> {
-    const NAME: &str = "ours";
+    const NAME: &str = if LENDS { "ours, lending" } else { "ours, owned" };
 
     #[inline]
     fn set(&self, host: &Host, value: Value) {
@@ -59,12 +59,12 @@ impl<const LENDS: bool> Table for Ours<LENDS> {
 
     #[inline]
     fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
-        host.lent().map(|value| look(&value))
+        if LENDS { host.lent().map(|it| look(&it)) } else { host.owned().map(|it| look(&it)) }
     }
 
     #[inline]
     fn get(&self, host: &Host) -> Option<Value> {
-        host.owned()
+        if LENDS { host.lent().map(|value| Arc::clone(&value)) } else { host.owned() }
     }
 }
 
@@ -229,18 +229,20 @@ impl Table for Field {
     }
 }
 
-/// Calls a generic function with each table: ours, the peers, and the field last.
+/// Calls a generic function with each table: ours of both kinds, the peers, the field, and any more.
 macro_rules! for_each_table {
-    ($lends:literal, $function:ident($($argument:expr),*)) => {{
+    ($function:ident $arguments:tt $(, $more:ty)*) => {{
         use crate::tables::*;
         [
-            $function::<Ours<$lends>>($($argument),*),
-            $function::<ObjectiveC>($($argument),*),
-            $function::<WeakTable>($($argument),*),
-            $function::<Dashmap>($($argument),*),
-            $function::<Papaya>($($argument),*),
-            $function::<Scc>($($argument),*),
-            $function::<Field>($($argument),*),
+            $function::<Ours<false>> $arguments,
+            $function::<Ours<true>> $arguments,
+            $function::<ObjectiveC> $arguments,
+            $function::<WeakTable> $arguments,
+            $function::<Dashmap> $arguments,
+            $function::<Papaya> $arguments,
+            $function::<Scc> $arguments,
+            $function::<Field> $arguments,
+            $($function::<$more> $arguments,)*
         ]
     }};
 }

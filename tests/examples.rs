@@ -39,6 +39,16 @@ fn readability_names_a_file_that_it_cannot_read() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot read missing.html: "));
 }
 
+#[cfg(unix)]
+#[test]
+fn the_server_serves_everyone_with_few_descriptors() {
+    let limited = r#"target.'cfg(unix)'.runner = ["sh", "-c", 'ulimit -n 128 && exec "$0"']"#;
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["run", "--quiet", "--example", "server", "--config", limited]);
+    let output = cargo.output().unwrap();
+    assert!(output.stdout.starts_with(b"Served 5000 connections with 8 permits."), "{output:?}");
+}
+
 #[test]
 fn the_other_examples_run() {
     assert_prints("crashes", &["after its death: None", r#"["logger", "sound"]"#]);

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use crate::access::clear_key;
 use crate::host::Holds;
 use crate::policy::RetainNonatomic;
-use crate::policy::sealed::{Keeps, Lends, Named};
-use crate::property::{Lending, Output, Owned, Property, Strong};
+use crate::policy::sealed::{Input, Keeps, Lends, Named};
+use crate::property::{Cloned, Lending, Moved, Output, Property, Strong};
+use crate::record::KeyInfo;
 use crate::sync::Lent;
-use crate::table::Labels;
 
 /// Names one property, with values of type `V` kept under the [policy](crate::policy) `P`.
 ///
@@ -28,7 +29,8 @@ use crate::table::Labels;
 /// assert!(!TITLE.contains(&host));
 /// ```
 pub struct Key<V, P = RetainNonatomic> {
-    pub(crate) labels: Labels<V>,
+    pub(crate) info: KeyInfo,
+    value: PhantomData<fn(V) -> V>,
     policy: PhantomData<fn() -> P>,
 }
 
@@ -36,7 +38,7 @@ impl<V, P: Named> Key<V, P> {
     /// Makes a key. The name is for [`describe`](crate::describe), and need not be unique.
     #[must_use]
     pub const fn new(name: &'static str) -> Self {
-        Self { labels: Labels::new(name, P::POLICY), policy: PhantomData }
+        Self { info: KeyInfo::new::<V>(name, P::POLICY), value: PhantomData, policy: PhantomData }
     }
 }
 
@@ -50,7 +52,7 @@ impl<V: 'static, P: Named> Key<V, P> {
         V: Clone,
         P: Keeps<V>,
     {
-        self.on::<Owned>(host).get()
+        self.on::<Cloned>(host).get()
     }
 
     /// Attaches a value to the host, and then releases the one that it had.
@@ -58,11 +60,11 @@ impl<V: 'static, P: Named> Key<V, P> {
     /// `value` is a `V`, or a `&V::Target` under the copy policies.
     #[doc(alias = "objc_setAssociatedObject")]
     #[inline]
-    pub fn set(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>)
+    pub fn set(&'static self, host: &(impl Holds<V> + ?Sized), value: Input<'_, V, P>)
     where
         P: Keeps<V>,
     {
-        self.on::<Lending>(host).set(Some(P::acquire(value)));
+        self.on::<Lending>(host).set(Some(value));
     }
 
     /// Releases the host's value, if it has one.
@@ -89,16 +91,20 @@ impl<V: 'static, P: Named> Key<V, P> {
         V: Clone,
         P: Keeps<V>,
     {
-        self.on::<Owned>(host).take()
+        self.on::<Cloned>(host).take()
     }
 
     /// Like [`set`](Self::set), but returns the old value as [`take`](Self::take) would.
-    pub fn replace(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>) -> Option<V>
+    pub fn replace(
+        &'static self,
+        host: &(impl Holds<V> + ?Sized),
+        value: Input<'_, V, P>,
+    ) -> Option<V>
     where
         V: Clone,
         P: Keeps<V>,
     {
-        self.on::<Owned>(host).replace(Some(P::acquire(value)))
+        self.on::<Cloned>(host).replace(Some(value))
     }
 
     /// The host's value, after storing the result of `init` if it has none.
@@ -114,13 +120,30 @@ impl<V: 'static, P: Named> Key<V, P> {
         V: Clone,
         P: Keeps<V>,
     {
-        self.on::<Owned>(host).get_or_init(init)
+        self.on::<Cloned>(host).get_or_init(init)
+    }
+
+    /// Like [`get_or_init`](Self::get_or_init), for an `init` that can fail.
+    ///
+    /// # Errors
+    /// Returns the error of `init`, and then stores nothing.
+    #[inline]
+    pub fn get_or_try_init<E>(
+        &'static self,
+        host: &(impl Holds<V> + ?Sized),
+        init: impl FnOnce() -> Result<V, E>,
+    ) -> Result<V, E>
+    where
+        V: Clone,
+        P: Keeps<V>,
+    {
+        self.on::<Cloned>(host).get_or_try_init(init)
     }
 
     /// Replaces the value with the result of `update` atomically, and returns the new value.
     ///
     /// `None` removes it. `update` runs without a lock, and runs again if the value changed
-    /// meanwhile, so it must not write this same property every time.
+    /// meanwhile.
     ///
     /// ```
     /// # use {assoc_runtime::Key, std::sync::Arc};
@@ -129,6 +152,9 @@ impl<V: 'static, P: Named> Key<V, P> {
     /// let page = Arc::new("index");
     /// assert_eq!(HITS.update(&page, |hits| Some(hits.unwrap_or(&0) + 1)), Some(1));
     /// ```
+    ///
+    /// # Panics
+    /// If `update` itself writes this property of this host, run after run.
     pub fn update(
         &'static self,
         host: &(impl Holds<V> + ?Sized),
@@ -138,7 +164,7 @@ impl<V: 'static, P: Named> Key<V, P> {
         V: Clone,
         P: Keeps<V>,
     {
-        self.on::<Owned>(host).update(update)
+        self.on::<Cloned>(host).update(update)
     }
 
     /// The host's value on loan, without a clone. For the nonatomic policies.
@@ -148,7 +174,7 @@ impl<V: 'static, P: Named> Key<V, P> {
     where
         P: Lends,
     {
-        Property::<V, Strong, Lending>::new(&self.labels, host).get()
+        self.lending(host).get()
     }
 
     /// Like [`get_or_init`](Self::get_or_init), but lends. For the nonatomic policies.
@@ -161,29 +187,68 @@ impl<V: 'static, P: Named> Key<V, P> {
     where
         P: Lends,
     {
-        Property::<V, Strong, Lending>::new(&self.labels, host).get_or_init(init)
+        self.lending(host).get_or_init(init)
     }
 
-    #[inline(always)]
+    /// Like [`lend_or_init`](Self::lend_or_init), for an `init` that can fail.
+    ///
+    /// # Errors
+    /// Returns the error of `init`, and then stores nothing.
+    #[inline]
+    pub fn lend_or_try_init<E>(
+        &'static self,
+        host: &(impl Holds<V> + ?Sized),
+        init: impl FnOnce() -> Result<V, E>,
+    ) -> Result<Lent<V>, E>
+    where
+        P: Lends,
+    {
+        self.lending(host).get_or_try_init(init)
+    }
+
+    /// Unsets the property on every host of the global table and of this thread's, and returns how
+    /// many had it. Dead hosts that no sweep has found yet count too. Other properties stay.
+    ///
+    /// ```
+    /// # use {assoc_runtime::Key, std::sync::Arc};
+    /// static CACHE: Key<u64> = Key::new("cache");
+    ///
+    /// let hosts = [Arc::new(1), Arc::new(2)];
+    /// hosts.iter().for_each(|host| CACHE.set(host, 7));
+    /// assert_eq!(CACHE.clear(), 2);
+    /// assert_eq!(CACHE.get(&hosts[0]), None);
+    /// ```
+    pub fn clear(&'static self) -> usize {
+        clear_key(&self.info)
+    }
+
+    #[inline]
     fn on<'host, O>(
         &'static self,
         host: &'host (impl Holds<V> + ?Sized),
-    ) -> Property<'host, V, P::Storage, O>
+    ) -> Property<'host, V, P::Storage, O, P::Intake>
     where
         P: Keeps<V>,
         O: Output<V, P::Storage>,
     {
-        Property::new(&self.labels, host)
+        Property::new(&self.info, host)
+    }
+
+    #[inline]
+    fn lending<'host>(
+        &'static self,
+        host: &'host (impl Holds<V> + ?Sized),
+    ) -> Property<'host, V, Strong, Lending, Moved> {
+        Property::new(&self.info, host)
     }
 }
 
 impl<V, P> fmt::Debug for Key<V, P> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let label = self.labels.describe();
         formatter
             .debug_struct("Key")
-            .field("name", &label.name)
-            .field("policy", &label.policy)
+            .field("name", &self.info.name)
+            .field("policy", &self.info.policy)
             .finish()
     }
 }

@@ -13,8 +13,8 @@
 use std::ops::Deref;
 
 use self::sealed::{Keeps, Lends, Named};
-use crate::property::{CopyFrom, Strong, Weak};
-use crate::table::{Pointer, Policy};
+use crate::property::{CopyFrom, CopyOfTarget, Moved, Pointer, Strong, Weak};
+use crate::record::Policy;
 
 /// Refers to the target of an `Arc`, `Rc` or [`Object`](crate::Object) without keeping it alive.
 /// Once the target has died, the property reads as unset.
@@ -43,8 +43,11 @@ pub enum RetainAtomic {}
 pub enum CopyAtomic {}
 
 pub(crate) mod sealed {
-    use crate::property::Storage;
-    use crate::table::Policy;
+    use crate::property::{Intake, Storage};
+    use crate::record::Policy;
+
+    /// What the setter takes.
+    pub type Input<'a, V, P> = <<P as Keeps<V>>::Intake as Intake<V>>::Input<'a>;
 
     pub trait Named: 'static {
         const POLICY: Policy;
@@ -57,11 +60,8 @@ pub(crate) mod sealed {
         note = "for any other value, use the policy `RetainNonatomic`"
     )]
     pub trait Keeps<V>: Named {
-        /// What the setter takes.
-        type Input<'a>;
-        type Storage: Storage<V>;
-
-        fn acquire(input: Self::Input<'_>) -> V;
+        type Intake: Intake<V>;
+        type Storage: Storage<V, Stored: 'static>;
     }
 
     #[diagnostic::on_unimplemented(
@@ -82,23 +82,14 @@ macro_rules! name_policies {
 macro_rules! retain_and_copy {
     ($retain:ident, $copy:ident) => {
         impl<V: 'static> Keeps<V> for $retain {
-            type Input<'a> = V;
+            type Intake = Moved;
             type Storage = Strong;
-
-            #[inline(always)]
-            fn acquire(value: V) -> V {
-                value
-            }
         }
 
         #[diagnostic::do_not_recommend]
         impl<V: Deref + CopyFrom<V::Target> + 'static> Keeps<V> for $copy {
-            type Input<'a> = &'a V::Target;
+            type Intake = CopyOfTarget;
             type Storage = Strong;
-
-            fn acquire(borrowed: &V::Target) -> V {
-                V::copy_from(borrowed)
-            }
         }
     };
 }
@@ -107,13 +98,9 @@ name_policies!(Assign, RetainNonatomic, CopyNonatomic, RetainAtomic, CopyAtomic)
 retain_and_copy!(RetainNonatomic, CopyNonatomic);
 retain_and_copy!(RetainAtomic, CopyAtomic);
 
-impl<V: Pointer> Keeps<V> for Assign {
-    type Input<'a> = V;
+impl<V: Pointer + 'static> Keeps<V> for Assign {
+    type Intake = Moved;
     type Storage = Weak;
-
-    fn acquire(pointer: V) -> V {
-        pointer
-    }
 }
 
 impl Lends for RetainNonatomic {}

@@ -6,41 +6,54 @@ use std::thread;
 
 use assoc_runtime::{ById, Holds, Key, Lent, Object, associated_property, collect, remove_all};
 
-use crate::tables::{Field, Ours, Table, Value};
-use crate::timing::{Samples, time, time_on_threads};
-use crate::workloads::{Filled, HOSTS, lent_read, owned_get, read_one_host, replace};
+use dashmap::DashMap;
+use foldhash::fast::RandomState;
+
+use crate::tables::{Dashmap, Field, Ours, Table, Value};
+use crate::timing::{Samples, time};
+use crate::variants::RwLockShards;
+use crate::workloads::{
+    Filled, HOSTS, lent_read, life_cycle, life_cycles, read_one_host, replace, two_mixed,
+};
 
 type Row = (&'static str, fn() -> Samples, fn() -> Samples);
 
-pub const ALL: [Row; 9] = [
-    ("Lent read, against owned get", lent_read::<Ours<true>>, owned_get::<Ours<false>>),
+pub const ALL: &[Row] = &[
+    ("Read on `Object`, against the field", || lent_read_on(Object::new), lent_read::<Field>),
+    ("Read on `Rc`, against the field", || lent_read_on(Rc::new), lent_read::<Field>),
+    ("Read on `ById`, against a dashmap by id", || lent_read_on(ById::<()>::new), read_by_id),
     (
-        "Two threads on one host, against one",
-        || read_one_host::<Ours<true>>(2),
-        || read_one_host::<Ours<true>>(1),
-    ),
-    (
-        "The same, against two threads on a host each",
-        || read_one_host::<Ours<true>>(2),
-        read_a_host_each,
-    ),
-    ("Lent read on `Object`, against the field", || lent_read_on(Object::new), lent_read::<Field>),
-    ("Lent read on `Rc`, against the field", || lent_read_on(Rc::new), lent_read::<Field>),
-    (
-        "Lent read on `ById`, against the field",
-        || lent_read_on(ById::<()>::new),
-        lent_read::<Field>,
-    ),
-    (
-        "Lent read on a watched `ById`, against the field",
+        "Read on a watched `ById`, against the same",
         || lent_read_on(|id| ById::<()>::new(id).watch(|| || true)),
-        lent_read::<Field>,
+        read_by_id,
     ),
     ("Read among 1,000 properties, against one", || read_among(1000), || read_among(1)),
     (
-        "Replace with 64 idle threads, against none",
-        replace_with_idle_threads,
+        "Replace beside 1,000 idle threads, against none",
+        || beside_idle_threads(replace::<Ours<true>>),
         replace::<Ours<true>>,
+    ),
+    (
+        "Life cycle beside 1,000 idle threads, against none",
+        || beside_idle_threads(life_cycle::<Ours<false>>),
+        life_cycle::<Ours<false>>,
+    ),
+    (
+        "Life cycles on two threads, against dashmap",
+        || life_cycles::<Ours<false>>(2),
+        || life_cycles::<Dashmap>(2),
+    ),
+    ("Read, against `RwLock` shards", lent_read::<Ours<true>>, lent_read::<RwLockShards>),
+    ("Replace, against `RwLock` shards", replace::<Ours<true>>, replace::<RwLockShards>),
+    (
+        "Two threads read one host, against `RwLock` shards",
+        || read_one_host::<Ours<true>>(2),
+        || read_one_host::<RwLockShards>(2),
+    ),
+    (
+        "Two threads, 5% writes, against `RwLock` shards",
+        two_mixed::<Ours<true>>,
+        two_mixed::<RwLockShards>,
     ),
 ];
 
@@ -57,10 +70,9 @@ fn lent_read_on<H: Holds<Value>>(new: impl Fn(usize) -> H) -> Samples {
     samples
 }
 
-/// Tells contention apart from two threads that share a physical core.
-fn read_a_host_each() -> Samples {
-    let filled = Filled::<Ours<true>>::new(HOSTS);
-    time_on_threads(2, |thread, _| filled.read(thread * HOSTS / 2))
+fn read_by_id() -> Samples {
+    let map = DashMap::<_, Value, RandomState>::from_iter((0..HOSTS).map(|id| (id, Arc::new(0))));
+    time(|count| **map.get(&(count % HOSTS)).unwrap())
 }
 
 fn read_among(properties: usize) -> Samples {
@@ -74,11 +86,10 @@ fn read_among(properties: usize) -> Samples {
     samples
 }
 
-/// Each idle thread has read every value that is then replaced.
-fn replace_with_idle_threads() -> Samples {
-    const IDLE: usize = 64;
-    let (filled, value, step) =
-        (Filled::<Ours<true>>::new(HOSTS), Arc::new(0), Barrier::new(IDLE + 1));
+/// Each idle thread has read from every shard.
+fn beside_idle_threads(workload: fn() -> Samples) -> Samples {
+    const IDLE: usize = 1000;
+    let (filled, step) = (Filled::<Ours<true>>::new(HOSTS), Barrier::new(IDLE + 1));
     thread::scope(|scope| {
         for _ in 0..IDLE {
             scope.spawn(|| {
@@ -88,7 +99,7 @@ fn replace_with_idle_threads() -> Samples {
             });
         }
         step.wait();
-        let samples = time(|count| filled.table.set(&filled.hosts[count % HOSTS], value.clone()));
+        let samples = workload();
         step.wait();
         samples
     })

@@ -4,95 +4,103 @@ mod extras;
 #[path = "../tables.rs"]
 mod tables;
 mod timing;
+mod variants;
 mod workloads;
 
+use std::ops::Range;
 use std::{array, env};
 
 use crate::tables::{Table, for_each_table};
-use crate::timing::{Samples, Time};
+use crate::timing::{Samples, median};
+use crate::variants::Skipping;
 use crate::workloads::*;
 
-/// Ours, five peers and the field.
-const COLUMNS: usize = 7;
-const PEERS: std::ops::Range<usize> = 1..COLUMNS - 1;
+const OWNED: usize = 0;
+const LENDING: usize = 1;
+const PEERS: Range<usize> = 2..7;
+/// Ours, the peers and the field. After them come the peers that skip hosts without a `Weak`.
+const SHOWN: usize = 8;
+const COLUMNS: usize = SHOWN + 4;
 /// The tables take turns this often, so that a slow moment of the machine hits them all.
 const PASSES: usize = 9;
-const MISS: &str = "Miss on a host without associations";
 
-type Workload = (&'static str, fn() -> [Samples; COLUMNS]);
+macro_rules! columns {
+    ($function:ident $arguments:tt) => {
+        for_each_table!(
+            $function $arguments,
+            Skipping<WeakTable>,
+            Skipping<Dashmap>,
+            Skipping<Papaya>,
+            Skipping<Scc>
+        )
+    };
+}
+
+/// With the kind of getter that it is about.
+type Workload = (&'static str, usize, fn() -> [Samples; COLUMNS]);
 
 const WORKLOADS: [Workload; 9] = [
-    ("Owned get", || for_each_table!(false, owned_get())),
-    ("Lent read", || for_each_table!(true, lent_read())),
-    (MISS, || for_each_table!(true, miss())),
-    ("Replace", || for_each_table!(true, replace())),
-    ("Life cycle: make, set, get, drop", || for_each_table!(false, life_cycle())),
-    ("Lent read at random, a million hosts", || for_each_table!(true, random_read())),
-    ("Two threads get from different hosts", || for_each_table!(false, two_get_apart())),
-    ("Two threads read one host", || for_each_table!(true, read_one_host(2))),
-    ("Two threads, 5% writes", || for_each_table!(true, two_mixed())),
+    ("Get a clone", OWNED, || columns!(owned_get())),
+    ("Read in place", LENDING, || columns!(lent_read())),
+    ("Miss on a host without values", LENDING, || columns!(miss())),
+    ("Replace", LENDING, || columns!(replace())),
+    ("Life cycle: make, set, get, drop", OWNED, || columns!(life_cycle())),
+    ("Read at random, a million hosts", LENDING, || columns!(random_read())),
+    ("Two threads get from different hosts", OWNED, || columns!(two_get_apart())),
+    ("Two threads read one host", LENDING, || columns!(read_one_host(2))),
+    ("Two threads, 5% writes", LENDING, || columns!(two_mixed())),
 ];
 
 fn name<T: Table>() -> &'static str {
     T::NAME
 }
 
-fn measure<const N: usize>(workload: impl Fn() -> [Samples; N]) -> [Time; N] {
+fn measure<const N: usize>(workload: impl Fn() -> [Samples; N]) -> [f64; N] {
     let passes = [(); PASSES].map(|()| workload());
-    array::from_fn(|column| Time::of(passes.iter().flat_map(|pass| pass[column].clone())))
+    array::from_fn(|column| median(passes.iter().flat_map(|pass| pass[column].clone())))
 }
 
-/// Our time over the best peer's.
-fn ratio(times: [f64; COLUMNS]) -> f64 {
-    times[0] / times[PEERS].iter().copied().fold(f64::INFINITY, f64::min)
-}
-
-fn print_lead(title: &str, rows: impl Iterator<Item = [f64; COLUMNS]>) {
-    let rows = Vec::from_iter(rows);
-    let lead = |column: usize| {
-        let logarithms = rows.iter().map(|row| (row[column] / row[0]).ln());
-        format!(" {:.2}× |", (logarithms.sum::<f64>() / rows.len() as f64).exp())
+/// `times` picks ours and a peer's from a row.
+fn print_lead(title: &str, times: impl Fn(usize, usize) -> (f64, f64)) {
+    let lead = |peer: usize| {
+        let rows = (0..WORKLOADS.len()).map(|row| times(row, peer));
+        let logarithms = rows.map(|(ours, theirs)| (theirs / ours).ln());
+        format!(" {:.2}× |", (logarithms.sum::<f64>() / WORKLOADS.len() as f64).exp())
     };
-    println!("| {title} | |{} | |", (1..COLUMNS).map(lead).collect::<String>());
+    println!("| {title} | | |{} | |", PEERS.map(lead).collect::<String>());
 }
 
 fn compare_with_peers(filter: &str) {
-    let fastest = |times: &[Time; COLUMNS]| times.map(|time| time.fastest);
-    let median = |times: &[Time; COLUMNS]| times.map(|time| time.median);
-    let names = for_each_table!(true, name()).join(" | ");
-    println!(
-        "| Nanoseconds | {names} | Ours ÷ best peer | By medians |\n|---|{}",
-        "--:|".repeat(COLUMNS + 2)
-    );
+    let names = columns!(name())[..SHOWN].join(" | ");
+    println!("| Nanoseconds | {names} | Bold ÷ best peer |\n|---|{}", "--:|".repeat(SHOWN + 1));
     let mut rows = Vec::new();
-    for (title, workload) in WORKLOADS.into_iter().filter(|(title, _)| title.contains(filter)) {
+    for (title, ours, workload) in WORKLOADS.into_iter().filter(|row| row.0.contains(filter)) {
         let times = measure(workload);
-        let cells = fastest(&times).map(|time| format!("{time:.1}")).join(" | ");
-        println!(
-            "| {title} | {cells} | {:.2} | {:.2} |",
-            ratio(fastest(&times)),
-            ratio(median(&times))
-        );
-        rows.push((title, times));
+        let cell = |column: usize| {
+            let bold = if column == ours { "**" } else { "" };
+            format!(" {bold}{:.1}{bold} |", times[column])
+        };
+        let ratio = times[ours] / times[PEERS].iter().copied().fold(f64::INFINITY, f64::min);
+        println!("| {title} |{} {ratio:.2} |", (0..SHOWN).map(cell).collect::<String>());
+        rows.push(times);
     }
     if rows.len() == WORKLOADS.len() {
-        print_lead("**Our lead, geometric mean**", rows.iter().map(|row| fastest(&row.1)));
-        print_lead("By medians", rows.iter().map(|row| median(&row.1)));
-        let hits = rows.iter().filter(|(title, _)| *title != MISS);
-        print_lead("Without the miss", hits.map(|row| fastest(&row.1)));
+        let bold = |row: usize| rows[row][WORKLOADS[row].1];
+        // The first peer skips already.
+        let skipping =
+            |peer| if peer == PEERS.start { peer } else { SHOWN + peer - PEERS.start - 1 };
+        print_lead("**Our lead**", |row, peer| (bold(row), rows[row][peer]));
+        print_lead("If the peers skip too", |row, peer| (bold(row), rows[row][skipping(peer)]));
+        print_lead("Owned getters only", |row, peer| (rows[row][OWNED], rows[row][peer]));
+        print_lead("Lending getters only", |row, peer| (rows[row][LENDING], rows[row][peer]));
     }
 }
 
 fn compare_with_baselines(filter: &str) {
-    println!("| Nanoseconds | Measured | Baseline | Ratio | By medians |\n|---|--:|--:|--:|--:|");
-    for (title, measured, baseline) in extras::ALL.into_iter().filter(|row| row.0.contains(filter))
-    {
+    println!("| Nanoseconds | Measured | Baseline | Ratio |\n|---|--:|--:|--:|");
+    for (title, measured, baseline) in extras::ALL.iter().filter(|row| row.0.contains(filter)) {
         let [time, base] = measure(|| [measured(), baseline()]);
-        let (ratio, by_medians) = (time.fastest / base.fastest, time.median / base.median);
-        println!(
-            "| {title} | {:.1} | {:.1} | {ratio:.2} | {by_medians:.2} |",
-            time.fastest, base.fastest
-        );
+        println!("| {title} | {time:.1} | {base:.1} | {:.2} |", time / base);
     }
 }
 

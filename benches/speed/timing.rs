@@ -11,19 +11,10 @@ const OPERATIONS: usize = 1 << 17;
 /// Nanoseconds per operation, in each round.
 pub type Samples = Vec<f64>;
 
-#[derive(Clone, Copy)]
-pub struct Time {
-    /// The round that other programs disturbed least.
-    pub fastest: f64,
-    pub median: f64,
-}
-
-impl Time {
-    pub fn of(samples: impl Iterator<Item = f64>) -> Self {
-        let mut samples = Vec::from_iter(samples);
-        samples.sort_by(f64::total_cmp);
-        Self { fastest: samples[0], median: samples[samples.len() / 2] }
-    }
+pub fn median(samples: impl Iterator<Item = f64>) -> f64 {
+    let mut samples = Vec::from_iter(samples);
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
 }
 
 /// The operation gets a number that counts up.

@@ -48,10 +48,16 @@ pub fn replace<T: Table>() -> Samples {
 }
 
 pub fn life_cycle<T: Table>() -> Samples {
-    let (filled, value) = (Filled::<T>::new(HOSTS), Arc::new(0));
-    time(|_| {
+    life_cycles::<T>(1)
+}
+
+pub fn life_cycles<T: Table>(threads: usize) -> Samples {
+    let filled = Filled::<T>::new(HOSTS);
+    let values = Vec::from_iter((0..threads * 16).map(|_| Arc::new(0)));
+    time_on_threads(threads, |thread, _| {
         let host = Host::default();
-        filled.table.set(&host, value.clone());
+        // Far enough apart not to share a cache line.
+        filled.table.set(&host, values[thread * 16].clone());
         let got = filled.table.get(&host).unwrap();
         filled.table.will_die(&host);
         got

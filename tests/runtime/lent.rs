@@ -60,7 +60,7 @@ fn hundreds_can_be_held_at_once() {
 }
 
 #[test]
-fn more_threads_than_lanes_lend_at_once() {
+fn many_threads_lend_at_once() {
     const THREADS: usize = 200;
     alone(|| {
         let (ledger, host, step) = (Ledger::default(), Object::new(0), Barrier::new(THREADS + 1));

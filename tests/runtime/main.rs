@@ -1,13 +1,17 @@
 //! The guarantees of the table. Every test runs [`support::alone`], as all share the global table.
 
 mod by_id;
+mod closing_ids;
+mod collector;
 mod hosts;
 mod injection;
 mod inspect;
 mod keys;
 mod lent;
 mod lifetime;
+mod links;
 mod model;
+mod pace;
 mod stress;
 mod support;
 mod thread_exit;

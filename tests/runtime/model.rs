@@ -3,6 +3,8 @@
 //! Each side has its own copy of every value. After each step the two must agree on how many
 //! instances of each are alive, and on every strong count.
 
+mod inline;
+
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
@@ -12,7 +14,8 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::support::{Handle, Kind, Ledger, Tracked, alone};
+use self::inline::{STRONG, WEAK};
+use crate::support::{Handle, Kind, Ledger, Tracked, alone, scaled};
 
 type Value = Arc<Tracked>;
 
@@ -24,24 +27,34 @@ static COPY: Key<Value, policy::CopyAtomic> = Key::new("copy");
 /// Set on a host as it dies, to tell the model when a sweep has taken it.
 static MARKER: Key<Value> = Key::new("marker");
 
-const POLICIES: [Policy; 5] = [
-    Policy::Assign,
-    Policy::RetainNonatomic,
-    Policy::CopyNonatomic,
-    Policy::RetainAtomic,
-    Policy::CopyAtomic,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Property {
+    Key(Policy),
+    Inline(Policy),
+}
+
+const PROPERTIES: [Property; 7] = [
+    Property::Key(Policy::Assign),
+    Property::Key(Policy::RetainNonatomic),
+    Property::Key(Policy::CopyNonatomic),
+    Property::Key(Policy::RetainAtomic),
+    Property::Key(Policy::CopyAtomic),
+    Property::Inline(Policy::Assign),
+    Property::Inline(Policy::RetainAtomic),
 ];
 const SLOTS: usize = 4;
 
-/// Runs `$body` with the policy's key, and with `$input` turned into what its setter takes.
+/// Runs `$body` with the property's key, and with `$input` turned into what its setter takes.
 macro_rules! with_key {
-    ($policy:expr, $value:expr, |$key:ident, $input:pat_param| $body:expr) => {
-        match $policy {
-            Policy::Assign => with_key!(@ $key = ASSIGN, $input = $value.clone(), $body),
-            Policy::RetainNonatomic => with_key!(@ $key = RETAIN_NONATOMIC, $input = $value.clone(), $body),
-            Policy::RetainAtomic => with_key!(@ $key = RETAIN, $input = $value.clone(), $body),
-            Policy::CopyNonatomic => with_key!(@ $key = COPY_NONATOMIC, $input = &**$value, $body),
-            Policy::CopyAtomic => with_key!(@ $key = COPY, $input = &**$value, $body),
+    ($property:expr, $value:expr, |$key:ident, $input:pat_param| $body:expr) => {
+        match $property {
+            Property::Key(Policy::Assign) => with_key!(@ $key = ASSIGN, $input = $value.clone(), $body),
+            Property::Key(Policy::RetainNonatomic) => with_key!(@ $key = RETAIN_NONATOMIC, $input = $value.clone(), $body),
+            Property::Key(Policy::RetainAtomic) => with_key!(@ $key = RETAIN, $input = $value.clone(), $body),
+            Property::Key(Policy::CopyNonatomic) => with_key!(@ $key = COPY_NONATOMIC, $input = &**$value, $body),
+            Property::Key(Policy::CopyAtomic) => with_key!(@ $key = COPY, $input = &**$value, $body),
+            Property::Inline(Policy::Assign) => with_key!(@ $key = WEAK, $input = $value.clone(), $body),
+            Property::Inline(_) => with_key!(@ $key = STRONG, $input = $value.clone(), $body),
         }
     };
     (@ $key:ident = $static:ident, $input:pat_param = $argument:expr, $body:expr) => {{
@@ -75,7 +88,7 @@ struct Step {
     host: usize,
     value: usize,
     kind: Kind,
-    policy: Policy,
+    property: Property,
 }
 
 /// An `Rc` stands for the cell that a loan shares.
@@ -87,7 +100,7 @@ enum Stored {
 struct Host {
     kind: Kind,
     handles: Vec<Box<dyn Handle<Value>>>,
-    model: HashMap<Policy, Stored>,
+    model: HashMap<Property, Stored>,
 }
 
 #[derive(Default)]
@@ -97,11 +110,12 @@ struct World {
     values: Vec<(Value, Value)>,
     ledgers: Vec<(Ledger, Ledger)>,
     loans: Vec<(Lent<Value>, Rc<Value>)>,
-    awaiting_sweep: Vec<(Ledger, HashMap<Policy, Stored>)>,
+    awaiting_sweep: Vec<(Ledger, HashMap<Property, Stored>)>,
 }
 
 impl Stored {
-    fn new(policy: Policy, value: &Value, by_setter: bool) -> Self {
+    fn new(property: Property, value: &Value, by_setter: bool) -> Self {
+        let (Property::Key(policy) | Property::Inline(policy)) = property;
         match policy {
             Policy::Assign => Self::Weak(Arc::downgrade(value)),
             Policy::CopyNonatomic | Policy::CopyAtomic if by_setter => {
@@ -163,25 +177,27 @@ impl World {
         }
     }
 
-    fn access(&mut self, Step { action, host, value, policy, .. }: Step) {
+    fn access(&mut self, Step { action, host, value, property, .. }: Step) {
         let Host { kind, handles, model } = self.hosts[host].as_mut().unwrap();
         let (host, (real, modelled)) = (&**handles.last().unwrap(), &self.values[value]);
-        let (was_new, old) = (model.is_empty(), number(model.get(&policy).and_then(Stored::get)));
-        let mut store = |by_setter| model.insert(policy, Stored::new(policy, modelled, by_setter));
+        let (was_new, old) = (model.is_empty(), number(model.get(&property).and_then(Stored::get)));
+        let mut store =
+            |by_setter| model.insert(property, Stored::new(property, modelled, by_setter));
         match action {
             Action::Set => {
-                with_key!(policy, real, |key, input| key.set(host, input));
+                with_key!(property, real, |key, input| key.set(host, input));
                 store(true);
             }
             Action::Replace => {
                 assert_eq!(
-                    number(with_key!(policy, real, |key, input| key.replace(host, input))),
+                    number(with_key!(property, real, |key, input| key.replace(host, input))),
                     old
                 );
                 store(true);
             }
             Action::OrInit => {
-                let got = with_key!(policy, real, |key, _| key.get_or_init(host, || real.clone()));
+                let got =
+                    with_key!(property, real, |key, _| key.get_or_init(host, || real.clone()));
                 assert_eq!(got.number, old.unwrap_or(real.number));
                 old.is_none().then(|| store(false));
             }
@@ -191,17 +207,17 @@ impl World {
                     assert_eq!(number(seen.cloned()), old);
                     keeps.then(|| real.clone())
                 };
-                let new = with_key!(policy, real, |key, _| key.update(host, update));
+                let new = with_key!(property, real, |key, _| key.update(host, update));
                 assert_eq!(number(new), keeps.then_some(real.number));
-                let _ = if keeps { store(false) } else { model.remove(&policy) };
+                let _ = if keeps { store(false) } else { model.remove(&property) };
             }
             Action::Take => {
-                assert_eq!(number(with_key!(policy, real, |key, _| key.take(host))), old);
-                model.remove(&policy);
+                assert_eq!(number(with_key!(property, real, |key, _| key.take(host))), old);
+                model.remove(&property);
             }
             Action::Remove => {
-                with_key!(policy, real, |key, _| key.remove(host));
-                model.remove(&policy);
+                with_key!(property, real, |key, _| key.remove(host));
+                model.remove(&property);
             }
             Action::RemoveAll => {
                 remove_all(host);
@@ -209,8 +225,14 @@ impl World {
             }
             Action::Lend => {
                 let (lent, stored) = match value % 2 {
-                    0 => (RETAIN_NONATOMIC.lend(host), model.get(&Policy::RetainNonatomic)),
-                    _ => (COPY_NONATOMIC.lend(host), model.get(&Policy::CopyNonatomic)),
+                    0 => (
+                        RETAIN_NONATOMIC.lend(host),
+                        model.get(&Property::Key(Policy::RetainNonatomic)),
+                    ),
+                    _ => (
+                        COPY_NONATOMIC.lend(host),
+                        model.get(&Property::Key(Policy::CopyNonatomic)),
+                    ),
                 };
                 assert_eq!(lent.is_some(), stored.is_some());
                 if let (Some(lent), Some(Stored::Strong(cell))) = (lent, stored) {
@@ -218,8 +240,8 @@ impl World {
                 }
             }
             _ => {
-                assert_eq!(number(with_key!(policy, real, |key, _| key.get(host))), old);
-                assert_eq!(with_key!(policy, real, |key, _| key.contains(host)), old.is_some());
+                assert_eq!(number(with_key!(property, real, |key, _| key.get(host))), old);
+                assert_eq!(with_key!(property, real, |key, _| key.contains(host)), old.is_some());
             }
         }
         assert_eq!(has_associations(host), !model.is_empty());
@@ -267,16 +289,16 @@ fn the_table_agrees_with_a_plain_map() {
     ];
     alone(|| {
         let parts =
-            (select(ACTIONS), 0..SLOTS, 0..SLOTS, select(&Kind::ALL[..]), select(&POLICIES[..]));
-        let step = parts.prop_map(|(action, host, value, kind, policy)| Step {
+            (select(ACTIONS), 0..SLOTS, 0..SLOTS, select(&Kind::ALL[..]), select(&PROPERTIES[..]));
+        let step = parts.prop_map(|(action, host, value, kind, property)| Step {
             action,
             host,
             value,
             kind,
-            policy,
+            property,
         });
         let config = Config {
-            cases: 1000,
+            cases: scaled(1000) as u32,
             rng_seed: RngSeed::Fixed(1),
             failure_persistence: None,
             ..Config::default()

@@ -2,9 +2,9 @@ use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
-use std::{panic, process, thread};
+use std::{env, panic, process, thread};
 
-use assoc_runtime::{ById, Holds, Object, collect};
+use assoc_runtime::{ById, Holds, Key, Object, collect};
 
 /// Runs `test` on a new thread with a small stack, while no other test sweeps or adds hosts.
 pub fn alone(test: impl FnOnce() + Send + 'static) {
@@ -121,9 +121,27 @@ impl Kind {
         }
     }
 
+    pub fn swept() -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|kind| kind.is_swept())
+    }
+
     pub fn is_swept(self) -> bool {
         !matches!(self, Self::Object | Self::GlobalId | Self::LocalId)
     }
+}
+
+pub static VALUE: Key<Tracked> = Key::new("value");
+
+/// A new host with a `VALUE`.
+pub fn tagged(kind: Kind, ledger: &Ledger) -> Box<dyn Handle<Tracked>> {
+    let host = kind.host(fresh_id());
+    VALUE.set(&*host, ledger.make(0));
+    host
+}
+
+/// A size, divided by `ASSOC_TEST_DIVISOR` where an emulator or a sanitizer makes the tests slow.
+pub fn scaled(size: usize) -> usize {
+    size / env::var("ASSOC_TEST_DIVISOR").map_or(1, |divisor| divisor.parse().unwrap())
 }
 
 pub fn fresh_id() -> u64 {

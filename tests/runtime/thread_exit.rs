@@ -2,11 +2,12 @@
 
 use std::any::Any;
 use std::cell::RefCell;
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 use std::sync::mpsc;
-use std::thread;
+use std::{panic, thread};
 
-use assoc_runtime::{Key, Object, collect, describe, pause_collect, remove_all, stats};
+use assoc_runtime::{ById, Key, Object, collect, describe, pause_collect, remove_all, stats};
 
 use crate::support::{Kind, Ledger, OnDrop, Tracked, alone};
 
@@ -125,4 +126,48 @@ fn a_long_chain_of_local_hosts_ends_with_its_thread() {
         let _head = (0..100_000).fold(Rc::new(0), link);
     });
     assert_eq!(ledger.live(), 0);
+}
+
+#[test]
+fn a_panic_as_the_table_goes_spares_the_process_and_the_other_values() {
+    static BOMB: Key<OnDrop<fn()>> = Key::new("bomb");
+    let bombs: [fn(); 2] =
+        [|| panic::resume_unwind(Box::new(())), || UNTIL_EXIT.with(|_| unreachable!())];
+    alone(move || {
+        let ledger = Ledger::default();
+        let its = ledger.clone();
+        keep_until_exit(false, move || {
+            let hosts = Vec::from_iter((0..4).map(Rc::new));
+            for (host, bomb) in hosts.iter().zip(bombs.into_iter().cycle()) {
+                BOMB.set(host, OnDrop(bomb));
+                VALUE.set(host, its.make(0));
+            }
+            hosts
+        });
+        assert_eq!(ledger.live(), 0);
+    });
+}
+
+#[test]
+fn an_ids_eq_that_uses_properties_panics_during_exit_too() {
+    #[derive(Clone, Eq)]
+    struct Prying(bool);
+    impl PartialEq for Prying {
+        fn eq(&self, other: &Self) -> bool {
+            !(self.0 || other.0) || !VALUE.contains(&ById::<()>::new(Self(false)))
+        }
+    }
+    impl Hash for Prying {
+        fn hash<H: Hasher>(&self, _: &mut H) {}
+    }
+    alone(|| {
+        let (host, (sender, panicked)) = (ById::<()>::new(Prying(false)), mpsc::channel());
+        let _guard = host.remove_on_drop();
+        keep_until_exit(true, move || {
+            VALUE.set(&host, Ledger::default().make(0));
+            let pry = || VALUE.remove(&ById::<()>::new(Prying(true)));
+            OnDrop(move || sender.send(panic::catch_unwind(pry).is_err()).unwrap())
+        });
+        assert_eq!(panicked.recv(), Ok(true));
+    });
 }

@@ -93,6 +93,14 @@ impl Property {
         self.getter.signature.ident.unraw().to_string()
     }
 
+    /// Whether the value must be on the heap even if it would fit in the record.
+    pub fn needs_cell(&self) -> bool {
+        // Only one of the accessors might see that the value is `Copy`.
+        let mut written = self.written_setter.iter().chain([&self.getter]);
+        let has_own_bounds = written.any(|it| it.signature.generics.where_clause.is_some());
+        has_own_bounds || self.roles.contains(&Role::Update)
+    }
+
     /// The `P` of `self: &P`, unless that is `Self`.
     pub fn pointer_receiver(&self) -> Option<&Type> {
         let ReceiverKind::Typed(_, ty) = &self.getter.signature.receiver()?.kind else {

@@ -51,8 +51,8 @@ pub fn of_accessor(
         (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
     };
     let host = host(extension, property, value, this);
-    let shape = shape(extension, property.policy, value, key);
-    quote_spanned!(span=> { #host.property(#shape).#call })
+    let spec = spec(extension, property, value, key, role);
+    quote_spanned!(span=> { #host.property(#spec).#call })
 }
 
 /// Every property of the block blames the same token, so a type that is no host gives one error.
@@ -93,8 +93,14 @@ fn without_borrow(host: &Expr) -> &Expr {
     }
 }
 
-fn shape(extension: &Extension, policy: Policy, value: &Value, key: &Key) -> TokenStream {
-    let span = value.span;
+fn spec(
+    extension: &Extension,
+    property: &Property,
+    value: &Value,
+    key: &Key,
+    role: Role,
+) -> TokenStream {
+    let (span, policy) = (value.span, property.policy);
     let output = match policy {
         Policy::Assign if value.has_default => {
             Some(quote_spanned!(span=> .assigned_with_default()))
@@ -107,8 +113,11 @@ fn shape(extension: &Extension, policy: Policy, value: &Value, key: &Key) -> Tok
         Some(_) => quote_spanned!(span=> .copied_from_target()),
         None => quote_spanned!(span=> .copied_whole()),
     });
+    let may_store = role != Role::Take && (role != Role::Get || value.has_default);
+    let links = (may_store && policy != Policy::Assign).then(|| quote_spanned!(span=> .linked()));
+    let cell = property.needs_cell().then(|| quote_spanned!(span=> .in_cell()));
     let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
-    quote_spanned!(span=> #runtime::key(#key) #input #output)
+    quote_spanned!(span=> #runtime::key(#key) #links #input #output #cell)
 }
 
 fn default_closure(extension: &Extension, default: &DefaultValue, this: Span) -> TokenStream {

@@ -1,16 +1,18 @@
 //! `ById`: a host named by an id, for handles that hide their pointer.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
-use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use foldhash::fast::RandomState;
 
-use super::{Kind, remove_all};
-use crate::table::{Global, IdAnchor, Identify, Local, Place, Scope};
+use super::traits::Identified;
+use super::whole::remove_all;
+use crate::access::{HostRef, IdHost};
+use crate::record::{self, IdAnchor, TableKind};
+use crate::table::{Global, Local};
 
 /// A host named by an id: a handle's number, a task id, an address from C.
 ///
@@ -58,16 +60,15 @@ pub struct Unwatched;
 pub struct Watched<Build>(Build);
 
 /// A table that can keep ids of this type.
-pub trait KeepsId<Id>: Scope {
-    fn erase(id: Id) -> Self::Id;
-    fn as_any(id: &Self::Id) -> &dyn Any;
+pub trait KeepsId<Id> {
+    const KIND: TableKind;
 }
 
-/// Builds the probe of a host, if it is to have one.
-pub trait BuildsProbe<S: Scope> {
+/// Builds the probe of a host in that table, if it is to have one.
+pub trait BuildsProbe<Table> {
     const IS_WATCHED: bool;
 
-    fn build(&self) -> Option<S::Probe>;
+    fn build(&self) -> Option<record::Probe>;
 }
 
 impl<Tag: ?Sized> ById<Tag> {
@@ -114,7 +115,6 @@ impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
         Build: Fn() -> Probe,
         Probe: Fn() -> bool + 'static,
         Watched<Build>: BuildsProbe<Table>,
-        Table: Scope,
     {
         ById::with(self.id, Watched(build))
     }
@@ -145,71 +145,57 @@ impl<Tag: ?Sized, Id, Table> Drop for RemoveOnDrop<Tag, Id, Table> {
     }
 }
 
-impl<Tag: ?Sized, Id, Table, Watch> Kind for ById<Tag, Id, Table, Watch>
+impl<Tag: ?Sized, Id, Table, Watch> Identified for ById<Tag, Id, Table, Watch>
 where
     Id: Eq + Hash + Clone + 'static,
     Table: KeepsId<Id>,
     Watch: BuildsProbe<Table>,
 {
-    type Scope = Table;
+    type Table = Table;
 
-    #[inline(always)]
-    fn place(&self) -> Place<'_, Table> {
+    #[inline]
+    fn host_ref(&self) -> HostRef<'_> {
         // Seeded at random, as ids may come from outside the program.
         static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-        Place::by_id(HASHER.hash_one((typeid::of::<Tag>(), TypeId::of::<Id>(), &self.id)), self)
+        let hash = HASHER.hash_one((typeid::of::<Tag>(), TypeId::of::<Id>(), &self.id));
+        HostRef::by_id(Table::KIND, hash, self)
     }
 }
 
-impl<Tag: ?Sized, Id, Table, Watch> Identify<Table> for ById<Tag, Id, Table, Watch>
+impl<Tag: ?Sized, Id, Table, Watch> IdHost for ById<Tag, Id, Table, Watch>
 where
     Id: Eq + Clone + 'static,
-    Table: KeepsId<Id>,
     Watch: BuildsProbe<Table>,
 {
-    #[inline]
-    fn is(&self, anchor: &IdAnchor<Table>) -> bool {
-        anchor.tag == typeid::of::<Tag>()
-            && Table::as_any(&anchor.id).downcast_ref() == Some(&self.id)
+    fn is(&self, anchor: &IdAnchor) -> bool {
+        anchor.is(typeid::of::<Tag>(), &self.id)
     }
 
-    fn anchor(&self) -> IdAnchor<Table> {
-        IdAnchor { tag: typeid::of::<Tag>(), id: Table::erase(self.id.clone()), probe: None }
+    fn anchor(&self) -> Arc<IdAnchor> {
+        IdAnchor::new(typeid::of::<Tag>(), self.id.clone())
     }
 
     fn is_watched(&self) -> bool {
         Watch::IS_WATCHED
     }
 
-    fn probe(&self) -> Option<Table::Probe> {
+    fn probe(&self) -> Option<record::Probe> {
         self.watch.build()
     }
 }
 
 impl<Id: Send + Sync + 'static> KeepsId<Id> for Global {
-    fn erase(id: Id) -> Self::Id {
-        Box::new(id)
-    }
-
-    fn as_any(id: &Self::Id) -> &dyn Any {
-        &**id
-    }
+    const KIND: TableKind = TableKind::Global;
 }
 
 impl<Id: 'static> KeepsId<Id> for Local {
-    fn erase(id: Id) -> Self::Id {
-        Box::new(id)
-    }
-
-    fn as_any(id: &Self::Id) -> &dyn Any {
-        &**id
-    }
+    const KIND: TableKind = TableKind::Local;
 }
 
-impl<S: Scope> BuildsProbe<S> for Unwatched {
+impl<Table> BuildsProbe<Table> for Unwatched {
     const IS_WATCHED: bool = false;
 
-    fn build(&self) -> Option<S::Probe> {
+    fn build(&self) -> Option<record::Probe> {
         None
     }
 }
@@ -221,8 +207,8 @@ where
 {
     const IS_WATCHED: bool = true;
 
-    fn build(&self) -> Option<<Global as Scope>::Probe> {
-        Some(Arc::new(self.0()))
+    fn build(&self) -> Option<record::Probe> {
+        Some(Box::new(self.0()))
     }
 }
 
@@ -233,8 +219,8 @@ where
 {
     const IS_WATCHED: bool = true;
 
-    fn build(&self) -> Option<<Local as Scope>::Probe> {
-        Some(Rc::new(self.0()))
+    fn build(&self) -> Option<record::Probe> {
+        Some(Box::new(self.0()))
     }
 }
 

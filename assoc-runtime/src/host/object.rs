@@ -4,13 +4,16 @@ use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::{process, ptr};
 
-use super::{Kind, remove_all};
-use crate::table::{Global, Place};
+use super::traits::Identified;
+use crate::access::{HostRef, PointerHost};
+use crate::record::{AnyWeak, TableKind};
+use crate::table::Global;
 
 /// A shared pointer like `Arc`, whose associated values are released at its last drop, right after
 /// the `T`.
@@ -42,57 +45,124 @@ struct Inner<T> {
     identity: Identity,
 }
 
-/// Its address is the host's identity. It never leaves the allocation, so it is dropped there too.
-#[repr(align(2))]
+/// Its address is the host's identity in the table of its `home`.
 struct Identity {
-    has_associations: AtomicBool,
+    home: &'static Home,
+    has_record: AtomicBool,
 }
 
-impl Kind for Identity {
-    type Scope = Global;
+/// The copy of this crate that made an object. A program and a `cdylib` each have one, with a table
+/// of its own. To every other copy, the object is an `Arc`.
+struct Home {
+    remove_record: fn(&Identity, usize),
+    /// Keeps the linker from merging two homes.
+    _unique: AtomicBool,
+}
 
-    #[inline(always)]
-    fn place(&self) -> Place<'_, Global> {
-        Place::flagged(ptr::from_ref(self).addr(), &self.has_associations)
+static HOME: Home = Home { remove_record, _unique: AtomicBool::new(false) };
+
+fn remove_record(identity: &Identity, address: usize) {
+    /// Removal is refused under the table's lock. The next object at this address would inherit
+    /// the values.
+    struct AbortIfRefused<'a>(&'a AtomicBool);
+
+    impl Drop for AbortIfRefused<'_> {
+        fn drop(&mut self) {
+            if self.0.load(Relaxed) {
+                process::abort();
+            }
+        }
+    }
+
+    let _guard = AbortIfRefused(&identity.has_record);
+    HostRef::at(TableKind::Global, address, identity).remove_all();
+}
+
+impl Identity {
+    #[inline]
+    fn address(&self) -> usize {
+        ptr::from_ref(self).addr()
+    }
+
+    #[inline]
+    fn is_at_home(&self) -> bool {
+        ptr::eq(self.home, &HOME)
+    }
+
+    #[inline]
+    fn die(&self, address: usize) {
+        if self.has_record.load(Relaxed) {
+            (self.home.remove_record)(self, address);
+        }
     }
 }
 
 impl Drop for Identity {
     #[inline]
     fn drop(&mut self) {
-        /// Removal is refused inside an id's `Eq`. The next object at this address would inherit
-        /// the values.
-        struct AbortIfListed<'a>(&'a AtomicBool);
+        self.die(self.address());
+    }
+}
 
-        impl Drop for AbortIfListed<'_> {
-            fn drop(&mut self) {
-                if self.0.load(Relaxed) {
-                    process::abort();
-                }
-            }
-        }
+impl PointerHost for Identity {
+    #[inline]
+    fn may_have_record(&self) -> bool {
+        self.has_record.load(Relaxed)
+    }
 
-        if *self.has_associations.get_mut() {
-            let _guard = AbortIfListed(&self.has_associations);
-            remove_all(self);
+    fn anchor(&self) -> AnyWeak {
+        AnyWeak::unwatched(self.address())
+    }
+
+    fn note_record(&self, has_record: bool) {
+        // A store would take the cache line from the object's readers.
+        if self.has_record.load(Relaxed) != has_record {
+            self.has_record.store(has_record, Relaxed);
         }
     }
 }
 
-impl<T> Kind for Object<T> {
-    type Scope = Global;
+impl<T> Identified for Object<T> {
+    type Table = Global;
 
-    #[inline(always)]
-    fn place(&self) -> Place<'_, Global> {
-        self.0.identity.place()
+    #[inline]
+    fn host_ref(&self) -> HostRef<'_> {
+        match &self.0.identity {
+            identity if identity.is_at_home() => {
+                HostRef::at(TableKind::Global, identity.address(), identity)
+            }
+            _ => HostRef::at(TableKind::Global, Arc::as_ptr(&self.0).addr(), &self.0),
+        }
     }
 }
 
 impl<T> Object<T> {
     /// Moves `value` into a new object, which has no associations.
     pub fn new(value: T) -> Self {
-        let identity = Identity { has_associations: AtomicBool::new(false) };
+        let identity = Identity { home: &HOME, has_record: AtomicBool::new(false) };
         Self(Arc::new(Inner { value, identity }))
+    }
+
+    /// Moves the value out and releases the object's associations, if this is its only `Object`.
+    ///
+    /// ```
+    /// use assoc_runtime::Object;
+    ///
+    /// let object = Object::new(3);
+    /// let clone = object.clone();
+    /// let object = Object::try_unwrap(object).unwrap_err();
+    /// drop(clone);
+    /// assert_eq!(Object::try_unwrap(object), Ok(3));
+    /// ```
+    ///
+    /// # Errors
+    /// Gives the object back if it has a clone.
+    pub fn try_unwrap(this: Self) -> Result<T, Self> {
+        // No new object may get the address before the record is gone.
+        let (address, _allocation) = (this.0.identity.address(), Arc::downgrade(&this.0));
+        let Inner { value, identity } = Arc::try_unwrap(this.0).map_err(Self)?;
+        ManuallyDrop::new(identity).die(address);
+        Ok(value)
     }
 
     /// Whether the two point to the same object, and so are the same host.
@@ -121,6 +191,10 @@ impl<T> WeakObject<T> {
     #[must_use]
     pub fn upgrade(&self) -> Option<Object<T>> {
         self.0.upgrade().map(Object)
+    }
+
+    pub(crate) fn strong_count(&self) -> usize {
+        self.0.strong_count()
     }
 }
 

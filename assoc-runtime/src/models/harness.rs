@@ -33,7 +33,7 @@ pub(super) fn model(race: fn()) {
 pub(super) fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
     // Unoptimised frames need more than loom's default.
     let thread = loom::thread::Builder::new().stack_size(0x8000);
-    // The `has_assoc` shortcuts are std's atomics, so either thread must get to be first at them.
+    // The `may_have_record` shortcuts are std's atomics, so either thread must get to be first at them.
     let turns = Turns::new();
     let its_turns = turns.clone();
     let run = move || {

@@ -10,10 +10,17 @@ use std::sync::Arc;
 
 use self::harness::{Turns, Value, live, model, spawn};
 use self::shim::per_thread;
-use crate::{ById, Key, Lent, Object, collect, remove_all};
+use crate::{ById, Key, Lent, Object, associated_property, collect, remove_all};
 
 static ONE: Key<Value> = Key::new("one");
 static TWO: Key<Value> = Key::new("two");
+
+#[associated_property(crate = crate)]
+pub(self) impl Generated for Object<()> {
+    /// Sits in the record, and is cloned under the lock.
+    #[associated_property(or_init)]
+    fn shared(&self) -> Option<Arc<Value>>;
+}
 
 fn host_with(number: usize) -> Object<()> {
     let host = Object::new(());
@@ -38,13 +45,13 @@ fn lend_against_replace(earlier_reads: usize) {
 }
 
 #[test]
-fn an_admitted_lend_against_replace() {
-    model(|| lend_against_replace(1));
+fn a_first_lend_against_replace() {
+    model(|| lend_against_replace(0));
 }
 
 #[test]
-fn a_trusted_lend_against_replace() {
-    model(|| lend_against_replace(3));
+fn a_lend_through_a_permit_against_replace() {
+    model(|| lend_against_replace(1));
 }
 
 #[test]
@@ -93,7 +100,7 @@ fn reads_never_go_back_in_time() {
 }
 
 #[test]
-fn two_owners_make_gifts_to_one_slot() {
+fn two_writers_settle_one_loan() {
     model(|| {
         let hosts = [host_with(1), host_with(2)];
         let first = ONE.lend(&hosts[0]);
@@ -155,6 +162,46 @@ fn racing_initialisers() {
 }
 
 #[test]
+fn a_generated_getter_against_its_setter() {
+    model(|| {
+        let host = Object::new(());
+        host.set_shared(Some(Arc::new(Value::new(1))));
+        let its = host.clone();
+        let writer = spawn(move || its.set_shared(Some(Arc::new(Value::new(2)))));
+        assert!(host.shared().unwrap().read() <= host.shared().unwrap().read());
+        writer.join().unwrap();
+        assert_eq!(live(), [2]);
+    });
+}
+
+#[test]
+fn racing_generated_initialisers() {
+    model(|| {
+        let host = Object::new(());
+        let init = |host: &Object<()>, number| host.shared_or_init(|| Value::new(number).into());
+        let its = host.clone();
+        let other = spawn(move || init(&its, 2).read());
+        let mine = init(&host, 1).read();
+        assert_eq!((other.join().unwrap(), live()), (mine, vec![mine]));
+    });
+}
+
+#[test]
+fn unwrapping_a_loan_against_removal() {
+    model(|| {
+        let host = host_with(1);
+        let its = host.clone();
+        let (first, second) = (ONE.lend(&host).unwrap(), ONE.lend(&host).unwrap());
+        let remover = spawn(move || ONE.remove(&its));
+        let first = Lent::try_unwrap(first).err().expect("the second loan is open");
+        drop(first);
+        let second = Lent::try_unwrap(second);
+        remover.join().unwrap();
+        assert_eq!(second.or_else(Lent::try_unwrap).ok().unwrap().read(), 1);
+    });
+}
+
+#[test]
 fn racing_updates() {
     static COUNT: Key<usize> = Key::new("count");
     model(|| {
@@ -188,7 +235,7 @@ fn an_objects_last_drop_against_upgrade() {
 
 #[test]
 fn thread_exit_against_a_writer() {
-    /// Is dropped after the thread has given up its seat.
+    /// Is dropped after the thread has given up its permits.
     struct Late(Object<()>, Lent<Value>);
     impl Drop for Late {
         fn drop(&mut self) {
@@ -206,7 +253,7 @@ fn thread_exit_against_a_writer() {
                 drop(late.replace(Some(Late(exiting.clone(), ONE.lend(&exiting).unwrap()))))
             });
         });
-        // It may take over the seat of the first.
+        // It may take over the permits of the first.
         let writer = spawn(move || {
             ONE.set(&arriving, Value::new(2));
             assert_eq!(read(&arriving), Some(2));

@@ -12,15 +12,13 @@ use std::{mem, ptr};
 
 pub(crate) use loom::cell::UnsafeCell;
 pub(crate) use loom::sync::MutexGuard;
-pub(crate) use loom::sync::atomic::{AtomicBool, AtomicUsize, fence};
+pub(crate) use loom::sync::atomic::{AtomicPtr, AtomicUsize};
 use loom::thread::{self, ThreadId};
 
-/// Two private lanes and two shared ones, so that three threads use both kinds.
-pub(crate) const LANES: usize = 4;
 pub(crate) const SHARDS: usize = 1;
-pub(crate) const SPINS: u32 = 1;
+pub(crate) const WRITES_BEFORE_SOLE: u32 = 2;
 
-pub(crate) fn wait_until(done: impl Fn() -> bool) {
+pub(crate) fn wait_until(mut done: impl FnMut() -> bool) {
     while !done() {
         thread::yield_now();
     }

@@ -1,16 +1,15 @@
 //! What a property requires of its types, each with the advice to give when it does not hold.
 //!
-//! A call that checks something leaves the check's [`Verdict`] to inference, and returns its result
+//! A call that checks something leaves the check's [`CheckResult`] to inference, and returns its result
 //! through that. If the check fails the result has no type, so the compiler reports nothing about
 //! the rest of the expression.
 
 use std::ops::Deref;
 
 use crate::host::Host;
-use crate::property::{CopyFrom, Strong, Weak};
-use crate::table::Pointer;
+use crate::property::{Copied, CopyFrom, Pointer, Retained, Strong, Weak};
 
-pub trait Verdict {
+pub trait CheckResult {
     type Then<Next>;
 
     fn then<Next>(next: Next) -> Self::Then<Next>;
@@ -18,12 +17,25 @@ pub trait Verdict {
 
 pub enum Passed {}
 
+/// How `assign` keeps a value and hands it out.
+pub trait Assigned: CheckResult {
+    type Output;
+}
+
+impl Assigned for Strong {
+    type Output = Copied;
+}
+
+impl Assigned for Weak {
+    type Output = Retained;
+}
+
 /// Has no implementation.
 pub trait Impossible {}
 
-macro_rules! verdicts {
-    ($($verdict:ty),*) => {
-        $(impl Verdict for $verdict {
+macro_rules! check_results {
+    ($($result:ty),*) => {
+        $(impl CheckResult for $result {
             type Then<Next> = Next;
 
             #[inline(always)]
@@ -34,18 +46,18 @@ macro_rules! verdicts {
     };
 }
 
-verdicts!(Passed, Strong, Weak);
+check_results!(Passed, Strong, Weak);
 
 macro_rules! check {
     ($(#[$advice:meta])* $name:ident $(: $($bound:tt)+)?) => {
         $(#[$advice])*
-        pub trait $name<Verdict> {}
+        pub trait $name<Result> {}
 
         $(
             #[diagnostic::do_not_recommend]
             impl<T: $($bound)+> $name<Passed> for T {}
 
-            // Given only one impl, inference would take its verdict without looking at its bounds.
+            // Given only one impl, inference would take its result without looking at its bounds.
             #[diagnostic::do_not_recommend]
             impl<T: Impossible + ?Sized> $name<()> for T {}
         )?
@@ -124,13 +136,13 @@ check! {
     IsKnown: Sized
 }
 
-/// The verdict is how to store the value, as no type is both `Copy` and a shared pointer.
+/// The result is how to store the value, as no type is both `Copy` and a shared pointer.
 #[diagnostic::on_unimplemented(
     message = "the policy \"assign\" needs a shared pointer or a `Copy` value, not `{Self}`",
     label = "neither `Copy` nor an `Arc`, `Rc` or `Object`",
     note = "\"assign\" does not own its value; to own it, use the policy \"retain_nonatomic\""
 )]
-pub trait Assignable<Verdict> {}
+pub trait Assignable<Result> {}
 
 #[diagnostic::do_not_recommend]
 impl<V: Copy> Assignable<Strong> for V {}

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
-use crate::Key;
+use crate::key::Key;
 use crate::policy::sealed::Named;
 
 /// A search tree that only grows, so that finding a key takes no lock. Type ids are hashes, which

@@ -10,15 +10,16 @@ mod accessor;
 mod checks;
 mod family;
 mod optional;
-mod shape;
+mod spec;
 
 pub use accessor::host;
 pub use assoc_macros::associated_property;
 pub use checks::DefaultValue;
 pub use family::KeyFamily;
 pub use optional::{NoOption, Optional, Peek, Unwrap};
-pub use shape::key;
+pub use spec::key;
 
-pub use crate::property::CopyFrom;
-pub use crate::table::Pointer;
-pub use crate::{Holds, Host, Key, policy};
+pub use crate::host::{Holds, Host};
+pub use crate::key::Key;
+pub use crate::policy;
+pub use crate::property::{CopyFrom, Pointer};

@@ -1,23 +1,25 @@
 //! Drops values in bounded stack, and so that one panic does not leak the rest.
 //!
 //! Releasing a value can kill an `Object`, whose values are then released, and so on down a chain.
-//! Past a fixed depth the values are queued, and the deepest frame drops them in a loop.
+//! Past a fixed depth the releases are queued, and the deepest frame runs them in a loop.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
-use std::mem::{self, ManuallyDrop};
+use std::mem::ManuallyDrop;
 use std::panic::{self, AssertUnwindSafe};
-use std::{iter, thread};
+use std::thread;
 
 use super::shim::per_thread;
 
 const MAX_DEPTH: usize = 8;
 
+type Release = Box<dyn FnOnce()>;
+
 per_thread! {
     static DEPTH: Cell<usize> = Cell::new(0);
     /// Has no destructor, so that it works during thread exit. It is freed whenever it empties.
-    static QUEUE: RefCell<ManuallyDrop<VecDeque<Box<dyn Any>>>> =
+    static QUEUE: RefCell<ManuallyDrop<VecDeque<Release>>> =
         RefCell::new(ManuallyDrop::new(VecDeque::new()));
 }
 
@@ -31,28 +33,30 @@ impl Drop for Level {
     }
 }
 
-#[inline(always)]
-pub(crate) fn release<T: 'static>(value: T) {
-    if !mem::needs_drop::<T>() {
-        return;
-    }
+/// Runs `release` now, or if releases are deeply nested, before the outermost returns.
+#[inline]
+pub(crate) fn in_bounded_stack(release: impl FnOnce() + 'static) {
     let level = Level(DEPTH.with(|depth| depth.replace(depth.get() + 1)));
     if level.0 < MAX_DEPTH {
-        drop(value);
+        release();
     } else {
-        release_through_queue(Box::new(value), &level);
+        release_through_queue(Box::new(release), &level);
     }
 }
 
 #[cold]
-fn release_through_queue(value: Box<dyn Any>, level: &Level) {
-    QUEUE.with(|queue| queue.borrow_mut().push_back(value));
+fn release_through_queue(release: Release, level: &Level) {
+    QUEUE.with(|queue| queue.borrow_mut().push_back(release));
     if level.0 == MAX_DEPTH {
-        release_each(iter::from_fn(next_in_queue));
+        let mut panic = FirstPanic::default();
+        while let Some(release) = next_in_queue() {
+            panic.catch(release);
+        }
+        panic.resume();
     }
 }
 
-fn next_in_queue() -> Option<Box<dyn Any>> {
+fn next_in_queue() -> Option<Release> {
     QUEUE.with(|queue| {
         let mut queue = queue.borrow_mut();
         let next = queue.pop_front();
@@ -65,19 +69,10 @@ fn next_in_queue() -> Option<Box<dyn Any>> {
 
 /// Returns `result` once `locals` are dropped. Left to the end of a function, a panic in their
 /// `Drop` would leak its return value.
-#[inline(always)]
+#[inline]
 pub(crate) fn after_dropping<R>(locals: impl Sized, result: R) -> R {
     drop(locals);
     result
-}
-
-/// Drops every item even if some panic, and then passes the first panic on.
-pub(crate) fn release_each<T>(items: impl Iterator<Item = T>) {
-    let mut first = FirstPanic::default();
-    for item in items {
-        first.catch(|| drop(item));
-    }
-    first.resume();
 }
 
 /// Holds a panic back until the rest of some work is done.
@@ -85,11 +80,13 @@ pub(crate) fn release_each<T>(items: impl Iterator<Item = T>) {
 pub(crate) struct FirstPanic(Option<Box<dyn Any + Send>>);
 
 impl FirstPanic {
+    #[inline]
     pub(crate) fn catch<R>(&mut self, work: impl FnOnce() -> R) -> Option<R> {
         let outcome = panic::catch_unwind(AssertUnwindSafe(work));
         outcome.map_err(|payload| self.0.get_or_insert(payload)).ok()
     }
 
+    #[inline]
     pub(crate) fn resume(self) {
         // A second panic during unwinding would abort the process.
         if let Some(payload) = self.0.filter(|_| !thread::panicking()) {

@@ -1,0 +1,15 @@
+//! Reading and editing the record of one host, with the types of host and value forgotten.
+//!
+//! So all of this is compiled once, and a property adds only a thin shell.
+
+mod by_address;
+mod by_id;
+mod edit;
+mod every_host;
+mod host_ref;
+mod own_writes;
+
+pub(crate) use by_address::PointerHost;
+pub(crate) use by_id::IdHost;
+pub(crate) use every_host::{Census, clear_key};
+pub(crate) use host_ref::HostRef;

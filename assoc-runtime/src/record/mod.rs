@@ -1,0 +1,21 @@
+//! What a table keeps for one host: a [`Record`]. Nothing here locks, or knows of a table.
+
+mod anchor;
+#[allow(unsafe_code)]
+mod association;
+mod associations;
+mod hash;
+mod host_record;
+mod links;
+mod policy;
+#[allow(unsafe_code)]
+mod weak;
+
+pub(crate) use anchor::{Anchor, IdAnchor, Liveness, Probe};
+pub(crate) use association::{Association, KeyInfo, fits_inline};
+pub(crate) use associations::Associations;
+pub(crate) use hash::{hash_address, widen};
+pub(crate) use host_record::{Record, RecordId};
+pub(crate) use links::{FindLinks, Link, TableKind, links_in, links_in_vec};
+pub use policy::Policy;
+pub(crate) use weak::AnyWeak;

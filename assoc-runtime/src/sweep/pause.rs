@@ -1,0 +1,54 @@
+//! When a thread must not sweep by itself.
+
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::thread;
+
+use crate::sync::shim::per_thread;
+
+per_thread! {
+    static PAUSES: Cell<usize> = Cell::new(0);
+}
+
+/// Keeps this thread from sweeping by itself until the guard is dropped.
+///
+/// A setter may sweep, and so run the `Drop` of other hosts' values. Pause while you hold a lock
+/// that one of those may want. Pauses nest, and [`collect`](crate::collect) still works during one.
+///
+/// ```
+/// use std::sync::{Arc, Mutex};
+/// use assoc_runtime::{Key, pause_collect};
+///
+/// static INDEX: Key<usize> = Key::new("index");
+/// static REGISTRY: Mutex<Vec<Arc<str>>> = Mutex::new(Vec::new());
+///
+/// let _pause = pause_collect();
+/// let mut registry = REGISTRY.lock().unwrap();
+/// let name = Arc::from("first");
+/// INDEX.set(&name, registry.len());
+/// registry.push(name);
+/// ```
+#[inline]
+pub fn pause_collect() -> CollectPause {
+    PAUSES.with(|pauses| pauses.set(pauses.get() + 1));
+    CollectPause { on_this_thread: PhantomData }
+}
+
+/// The guard that [`pause_collect`] returns.
+#[derive(Debug)]
+#[must_use = "the pause ends when the guard is dropped"]
+pub struct CollectPause {
+    on_this_thread: PhantomData<*const ()>,
+}
+
+impl Drop for CollectPause {
+    #[inline]
+    fn drop(&mut self) {
+        PAUSES.with(|pauses| pauses.set(pauses.get().saturating_sub(1)));
+    }
+}
+
+#[inline]
+pub(crate) fn may_sweep() -> bool {
+    PAUSES.with(|pauses| pauses.get() == 0) && !thread::panicking()
+}

@@ -1,0 +1,78 @@
+//! The slowest single call while a million hosts are added, churn and die, and a collector's cost.
+
+use std::rc::Rc;
+use std::sync::{Arc, Weak};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use assoc_runtime::{Holds, associated_property, collect, collect_every};
+use cpu_time::{ProcessTime, ThreadTime};
+use dashmap::DashMap;
+use foldhash::fast::RandomState;
+
+const HOSTS: usize = 1_000_000;
+const RUNS: usize = 3;
+
+#[associated_property]
+#[allow(dead_code, reason = "only writes can be slow")]
+pub(self) impl<H: Holds<u64>> Numbered for H {
+    fn number(&self) -> Option<u64>;
+}
+
+/// In the thread's CPU time, so that losing the core does not count.
+fn slowest_call<H: Default>(tag: impl Fn(&H), will_die: impl Fn(&H)) -> Duration {
+    let mut slowest = Duration::ZERO;
+    let mut timed = |call: &dyn Fn(&H), host: H| {
+        let start = ThreadTime::now();
+        call(&host);
+        slowest = slowest.max(start.elapsed());
+        host
+    };
+    let mut hosts = Vec::from_iter((0..HOSTS).map(|_| timed(&tag, H::default())));
+    for count in 0..2 * HOSTS {
+        let slot = count.wrapping_mul(0x9E37_79B9) % HOSTS;
+        let old = std::mem::replace(&mut hosts[slot], timed(&tag, H::default()));
+        timed(&will_die, old);
+    }
+    hosts.into_iter().for_each(|host| _ = timed(&will_die, host));
+    for _ in 0..HOSTS {
+        let host = timed(&tag, H::default());
+        timed(&will_die, host);
+    }
+    slowest
+}
+
+fn ours<H: Holds<u64> + Default>() -> Duration {
+    let slowest = slowest_call(|host: &H| host.set_number(Some(1)), |_| ());
+    collect();
+    slowest
+}
+
+fn dashmap() -> Duration {
+    let map = DashMap::<usize, (Weak<u8>, u64), RandomState>::default();
+    slowest_call(
+        |host: &Arc<u8>| _ = map.insert(Arc::as_ptr(host).addr(), (Arc::downgrade(host), 1)),
+        |host| _ = map.remove(&Arc::as_ptr(host).addr()),
+    )
+}
+
+fn collectors_share_of_a_core() -> f64 {
+    let hosts = Vec::from_iter((0..HOSTS).map(|_| Arc::new(0)));
+    hosts.iter().for_each(|host| host.set_number(Some(1)));
+    let (_collector, cpu, wall) =
+        (collect_every(Duration::from_millis(10)), ProcessTime::now(), Instant::now());
+    thread::sleep(Duration::from_secs(5));
+    cpu.elapsed().as_secs_f64() / wall.elapsed().as_secs_f64()
+}
+
+fn main() {
+    println!(
+        "| Slowest call, milliseconds | ours, `Arc` | ours, `Rc` | dashmap |\n|---|--:|--:|--:|"
+    );
+    for run in 1..=RUNS {
+        let times = [ours::<Arc<u8>>(), ours::<Rc<u8>>(), dashmap()];
+        let cells = times.map(|time| format!("{:.1}", time.as_secs_f64() * 1000.0));
+        println!("| Run {run} | {} |", cells.join(" | "));
+    }
+    println!("\nThe collector takes {:.1}% of a core.", 100.0 * collectors_share_of_a_core());
+}

@@ -1,0 +1,71 @@
+//! Tables that only the speed benchmark has.
+
+use std::mem;
+use std::sync::{Arc, Weak};
+
+use foldhash::HashMap;
+use parking_lot::RwLock;
+
+use crate::tables::{Foreign, Host, Table, Value, address};
+
+/// A peer that skips a host whose weak count is zero, as we do.
+#[derive(Default)]
+pub struct Skipping<T>(T);
+
+impl<T: Table> Table for Skipping<T> {
+    const NAME: &str = T::NAME;
+
+    #[inline]
+    fn set(&self, host: &Host, value: Value) {
+        self.0.set(host, value);
+    }
+
+    #[inline]
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+        (Arc::weak_count(host) != 0).then(|| self.0.read(host, look))?
+    }
+
+    #[inline]
+    fn will_die(&self, host: &Host) {
+        self.0.will_die(host);
+    }
+}
+
+/// Our 64 shards with `parking_lot`'s lock in place of our own, and none of our other costs.
+pub struct RwLockShards([Shard; 64]);
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Shard(RwLock<HashMap<usize, (Weak<Foreign>, Value)>>);
+
+impl RwLockShards {
+    #[inline]
+    fn shard(&self, host: &Host) -> &Shard {
+        &self.0[((address(host) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize]
+    }
+}
+
+impl Default for RwLockShards {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Shard::default()))
+    }
+}
+
+impl Table for RwLockShards {
+    const NAME: &str = "RwLock";
+
+    #[inline]
+    fn set(&self, host: &Host, value: Value) {
+        let mut shard = self.shard(host).0.write();
+        let old = match shard.get_mut(&address(host)) {
+            Some(entry) => Some(mem::replace(&mut entry.1, value)),
+            None => shard.insert(address(host), (Arc::downgrade(host), value)).map(|old| old.1),
+        };
+        drop((shard, old));
+    }
+
+    #[inline]
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+        self.shard(host).0.read().get(&address(host)).map(|entry| look(&entry.1))
+    }
+}

@@ -1,0 +1,86 @@
+//! What a value's `Drop` stores on its own id must not reach the id's next owner.
+
+use std::sync::Arc;
+use std::thread;
+
+use assoc_runtime::{ById, Holds, Key, collect, has_associations, remove_all, stats};
+
+use crate::support::{Ledger, OnDrop, Tracked, VALUE, alone, fresh_id};
+
+type Hook = OnDrop<Box<dyn FnMut() + Send + Sync>>;
+
+static HOOK: Key<Hook> = Key::new("hook");
+
+/// A value that writes to its host as it goes, and leaves `depth` more of its kind there.
+fn meddler<H: Holds<Hook> + Holds<Tracked> + 'static>(
+    host: fn(u64) -> H,
+    id: u64,
+    ledger: Ledger,
+    depth: u64,
+) -> Hook {
+    OnDrop(Box::new(move || {
+        assert_eq!(VALUE.get_or_init(&host(id), || ledger.make(depth)).number, depth);
+        VALUE.remove(&host(id));
+        if depth > 0 {
+            HOOK.set(&host(id), meddler(host, id, ledger.clone(), depth - 1));
+        } else {
+            VALUE.set(&host(id), ledger.make(0));
+        }
+    }))
+}
+
+macro_rules! ends_empty {
+    ($test:ident, $new:ident) => {
+        #[test]
+        fn $test() {
+            alone(|| {
+                let host = ById::<Hook>::$new::<u64>;
+                let next_owner = |id| VALUE.remove(&host(id).watch(|| || true));
+                let add_hosts = |_| {
+                    for _ in 0..40 {
+                        let other = host(fresh_id());
+                        VALUE.set(&other, Ledger::default().make(0));
+                        remove_all(&other);
+                    }
+                };
+                let ways: [&dyn Fn(u64); 5] = [
+                    &|id| remove_all(&host(id)),
+                    &|id| drop(host(id).remove_on_drop()),
+                    &|_| _ = collect(),
+                    &add_hosts,
+                    &next_owner,
+                ];
+                for release in ways {
+                    let (id, ledger, owner) = (fresh_id(), Ledger::default(), Arc::new(()));
+                    let watched = host(id).watch(|| {
+                        let owner = Arc::downgrade(&owner);
+                        move || owner.strong_count() > 0
+                    });
+                    HOOK.set(&watched, meddler(host, id, ledger.clone(), 3));
+                    drop(owner);
+                    release(id);
+                    assert!(!has_associations(&host(id)));
+                    assert_eq!((ledger.live(), stats().hosts()), (0, 0));
+                }
+            });
+        }
+    };
+}
+
+ends_empty!(a_global_id_ends_empty_however_it_is_released, new);
+ends_empty!(a_local_id_ends_empty_however_it_is_released, local);
+
+#[test]
+fn a_next_owner_on_another_thread_keeps_its_values() {
+    alone(|| {
+        let (host, ledger) = (ById::<Hook>::new(fresh_id()), Ledger::default());
+        let its = ledger.clone();
+        let close_descriptor = move || {
+            VALUE.set(&host, its.make(1));
+            thread::scope(|scope| _ = scope.spawn(|| VALUE.set(&host, its.make(2))));
+        };
+        HOOK.set(&host, OnDrop(Box::new(close_descriptor)));
+        remove_all(&host);
+        assert_eq!((VALUE.take(&host).map(|value| value.number), ledger.live()), (Some(2), 0));
+    });
+}
