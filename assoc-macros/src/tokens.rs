@@ -61,3 +61,7 @@ fn map_leaves(tokens: TokenStream, change: &impl Fn(&mut TokenTree)) -> TokenStr
     };
     tokens.into_iter().map(map).collect()
 }
+
+pub fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+}

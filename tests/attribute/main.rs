@@ -6,6 +6,7 @@ mod generics;
 mod hygiene;
 mod lints;
 mod macro_rules;
+mod names;
 mod options_table;
 mod pass_through;
 mod policies;

@@ -2,6 +2,7 @@
 
 mod form;
 mod names;
+mod policy;
 mod property;
 mod signature;
 mod storable;

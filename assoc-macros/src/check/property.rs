@@ -69,7 +69,7 @@ impl Property {
                 let has_default = options.default.is_some();
                 let value =
                     Value::new(returned, has_default, header, &block.runtime, &mut mistakes);
-                value.check_policy(policy, header, &mut mistakes);
+                policy.check(&value, header, &mut mistakes);
                 Some(value)
             }
         };

@@ -1,6 +1,5 @@
 //! What can be told about a type from how it is written.
 
-use proc_macro2::TokenTree;
 use quote::{ToTokens, format_ident};
 use syn::{
     GenericArgument, GenericParam, Generics, Ident, PathArguments, Type, TypeParamBound,
@@ -8,7 +7,7 @@ use syn::{
 };
 
 use crate::parse::Header;
-use crate::tokens::{any, find_name};
+use crate::tokens::{any, find_name, is_punct};
 
 /// Without parentheses, and without the invisible ones around a `macro_rules!` fragment.
 pub fn bare(ty: &Type) -> &Type {
@@ -82,7 +81,5 @@ pub fn may_be_unsized(ty: &Type, generics: &Generics) -> bool {
 pub fn varies(tokens: impl ToTokens, header: &Header) -> bool {
     let params = header.generics().params.iter().map(name_of).cloned();
     let names = params.chain([format_ident!("Self")]).collect();
-    let is_macro_call =
-        |token: &_| matches!(token, TokenTree::Punct(bang) if bang.as_char() == '!');
-    find_name(&tokens, &names).is_some() || any(&tokens, &is_macro_call)
+    find_name(&tokens, &names).is_some() || any(&tokens, &|token| is_punct(token, '!'))
 }

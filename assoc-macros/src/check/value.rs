@@ -1,12 +1,12 @@
 //! Reads the stored type from a getter's return type.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use quote::quote_spanned;
 use syn::{Generics, Type};
 
-use super::types::{as_ident, bare, inside, is_named, is_parameter, split, varies};
+use super::types::{bare, inside, is_named, is_parameter, varies};
 use crate::errors::Errors;
-use crate::parse::{Header, Policy};
+use crate::parse::Header;
 use crate::tokens::{generated_at, relocate};
 
 /// Types that nobody means to be an alias of `Option`.
@@ -66,36 +66,6 @@ impl Value {
         let span = generated_at(option_alias.as_ref().unwrap_or(&stored));
         Self { lends: lent.is_some(), stored, present, option_alias, has_default, span }
     }
-
-    pub fn check_policy(&self, policy: Policy, header: &Header, errors: &mut Errors) {
-        if self.lends && policy != policy.lending() {
-            let (name, lending) = (policy.name(), policy.lending().name());
-            let message = format!(
-                "the policy {name:?} does not lend; return the value itself, \
-                 or use {lending:?}, which is thread-safe too"
-            );
-            errors.at(&self.present, message);
-        } else if policy.copies() && is_opaque(&self.stored, header) {
-            let message = "a copy policy cannot tell whether this type is a pointer, whose `clone` \
-                           would not copy; write a type such as `Arc<T>`, or use \"retain\"";
-            errors.at(&self.stored, message);
-        }
-    }
-
-    /// What a copy setter borrows, if that is not `V` itself.
-    pub fn copy_target(&self) -> Option<TokenStream> {
-        let (name, argument) = split(&self.stored)?;
-        Some(match (name.as_str(), argument) {
-            ("String", None) => quote!(::core::primitive::str),
-            ("PathBuf", None) => quote!(::std::path::Path),
-            ("Vec", Some(element)) => quote!([#element]),
-            ("Box" | "Arc" | "Rc" | "Object", Some(pointee)) => match bare(pointee) {
-                Type::TraitObject(object) => quote!((#object + 'static)),
-                _ => pointee.to_token_stream(),
-            },
-            _ => return None,
-        })
-    }
 }
 
 fn inside_alias(alias: &Type, header: &Header, runtime: &TokenStream) -> Type {
@@ -114,20 +84,4 @@ fn may_be_alias(ty: &Type, generics: &Generics) -> bool {
     matches!(bare(ty), Type::Path(_) | Type::Macro(_))
         && !is_named(ty, &NEVER_OPTION)
         && !is_parameter(ty, generics)
-}
-
-/// Whether it is a type parameter, or an associated type of one.
-fn is_opaque(ty: &Type, header: &Header) -> bool {
-    let Type::Path(path) = bare(ty) else { return false };
-    if let Some(qself) = &path.qself {
-        return is_opaque(&qself.ty, header);
-    }
-    let first = path.path.segments.first().filter(|_| path.path.leading_colon.is_none());
-    first.is_some_and(|first| match header {
-        Header::Trait(_) if first.ident == "Self" => true,
-        Header::Impl(header) if as_ident(ty).is_some_and(|name| name == "Self") => {
-            is_parameter(&header.self_ty, &header.generics)
-        }
-        _ => header.generics().type_params().any(|param| param.ident == first.ident),
-    })
 }

@@ -111,13 +111,10 @@ fn signature(property: &Property, value: &Value, role: Role) -> Signature {
         ReturnType::Default => quote!(()),
     };
     let maybe_present = if value.has_default { or_none(present) } else { returned.clone() };
-    let input = match (property.policy.copies(), value.copy_target()) {
-        (false, _) => stored.to_token_stream(),
-        (true, Some(target)) => quote_spanned!(span=> &#target),
-        (true, None) => quote_spanned!(span=> &#stored),
-    };
+    let borrowed = property.policy.borrowed(value).map(|ty| quote_spanned!(span=> &#ty));
+    let input = borrowed.clone().unwrap_or_else(|| stored.to_token_stream());
     let input = match &value.option_alias {
-        Some(alias) if !property.policy.copies() => alias.to_token_stream(),
+        Some(alias) if borrowed.is_none() => alias.to_token_stream(),
         _ if value.has_default => input,
         _ => or_none(&input),
     };

@@ -7,7 +7,7 @@ use syn::{Expr, parse_quote};
 use super::indirect::Indirect;
 use super::key::Key;
 use crate::check::{Extension, Property, Role, Value};
-use crate::parse::{DefaultValue, Header, Method, Policy};
+use crate::parse::{DefaultValue, Header, Method};
 use crate::tokens::{find_word, generated_at, relocate, unify_self};
 
 /// Gives a method in a faulty block a body that raises no further error or warning.
@@ -51,8 +51,9 @@ pub fn of_accessor(
         (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
     };
     let host = host(extension, property, value, this);
-    let shape = shape(extension, property.policy, value, key);
-    quote_spanned!(span=> { #host.property(#shape).#call })
+    let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
+    let shape = property.policy.shape_calls(value);
+    quote_spanned!(span=> { #host.property(#runtime::key(#key) #shape).#call })
 }
 
 /// Every property of the block blames the same token, so a type that is no host gives one error.
@@ -91,24 +92,6 @@ fn without_borrow(host: &Expr) -> &Expr {
         Expr::Reference(reference) => &reference.expr,
         _ => host,
     }
-}
-
-fn shape(extension: &Extension, policy: Policy, value: &Value, key: &Key) -> TokenStream {
-    let span = value.span;
-    let output = match policy {
-        Policy::Assign if value.has_default => {
-            Some(quote_spanned!(span=> .assigned_with_default()))
-        }
-        Policy::Assign => Some(quote_spanned!(span=> .assigned())),
-        _ if value.lends => None,
-        _ => Some(quote_spanned!(span=> .owned())),
-    };
-    let input = policy.copies().then(|| match value.copy_target() {
-        Some(_) => quote_spanned!(span=> .copied_from_target()),
-        None => quote_spanned!(span=> .copied_whole()),
-    });
-    let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
-    quote_spanned!(span=> #runtime::key(#key) #input #output)
 }
 
 fn default_closure(extension: &Extension, default: &DefaultValue, this: Span) -> TokenStream {

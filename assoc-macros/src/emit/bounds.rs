@@ -4,51 +4,12 @@ use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
-use syn::{ItemTrait, Signature, Type, TypeParamBound, WherePredicate, parse_quote};
+use syn::{ItemTrait, Type, TypeParamBound, WherePredicate, parse_quote};
 
-use super::accessor::Accessor;
 use super::indirect::Indirect;
-use crate::check::types::{is_named, is_parameter, varies};
-use crate::check::{Extension, Property, Role, Value};
-use crate::parse::{Item, Policy};
-use crate::tokens::{find_name, relocate};
-
-pub fn require_sized(signature: &mut Signature) {
-    signature
-        .generics
-        .make_where_clause()
-        .predicates
-        .push(parse_quote!(Self: ::core::marker::Sized));
-}
-
-/// `dyn Ext` cannot have the accessors that take a closure, nor the methods that call those.
-pub fn keep_dyn_compatible(accessors: &[Accessor], items: &mut [Item]) {
-    let takes_closure = |accessor: &&Accessor| {
-        matches!(accessor.role, Role::OrInit | Role::Update)
-            && accessor.property.pointer_receiver().is_none()
-    };
-    let generic = accessors.iter().filter(takes_closure);
-    let mut names: HashSet<_> =
-        generic.map(|accessor| accessor.method.signature.ident.clone()).collect();
-    let mut methods: Vec<_> = items
-        .iter_mut()
-        .filter_map(|item| match item {
-            Item::Method(method) => Some(method),
-            Item::Other(..) => None,
-        })
-        .collect();
-    while !names.is_empty() {
-        let affected;
-        (affected, methods) = methods.into_iter().partition::<Vec<_>, _>(|method| {
-            find_name(&method.signature.ident, &names).or(find_name(&method.body, &names)).is_some()
-        });
-        names.clear();
-        for method in affected {
-            require_sized(&mut method.signature);
-            names.insert(method.signature.ident.clone());
-        }
-    }
-}
+use crate::check::types::{is_named, varies};
+use crate::check::{Extension, Property, Value};
+use crate::tokens::relocate;
 
 /// Returns the declarations of any supertraits that it has made up.
 pub fn add_needed(extension: &Extension, header: &mut ItemTrait) -> TokenStream {
@@ -107,17 +68,7 @@ fn needs<'a>(
     if !varies(stored, &extension.header) {
         return needs;
     }
-    if property.policy == Policy::Assign && is_parameter(stored, extension.header.generics()) {
-        of_value.push(quote!(::core::marker::Copy));
-    }
-    if property.policy == Policy::Assign && is_named(stored, &["Self"]) {
-        of_value.push(quote!(#runtime::Pointer));
-    }
-    match value.copy_target().filter(|_| property.policy.copies()) {
-        Some(target) => of_value.push(quote!(#runtime::CopyFrom<#target>)),
-        None if property.policy.copies() => of_value.push(quote!(::core::clone::Clone)),
-        None => {}
-    }
+    of_value.extend(property.policy.bound(value, &extension.header, &runtime));
     if !value.lends {
         of_value.push(quote!(::core::clone::Clone));
     }

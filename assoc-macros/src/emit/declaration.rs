@@ -2,17 +2,13 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
-use syn::{
-    Attribute, FnArg, Generics, ImplItem, Pat, Receiver, ReceiverKind, Signature, Type, Visibility,
-    parse_quote,
-};
+use syn::{FnArg, Generics, ImplItem, ItemImpl, Pat, ReceiverKind, Visibility, parse_quote};
 
 use super::accessor::Accessor;
 use super::attributes::{self, Side};
-use super::bounds::require_sized;
+use super::dyn_compatibility;
 use crate::check::Extension;
-use crate::check::types::{is_named, may_be_unsized};
+use crate::check::types::may_be_unsized;
 use crate::parse::{Header, Item, Method};
 
 pub fn of_trait(
@@ -22,17 +18,10 @@ pub fn of_trait(
     accessors: &[Accessor],
 ) -> Option<TokenStream> {
     let Header::Impl(header) = &extension.header else { return None };
-    // `self: &Arc<Self>` rules out `dyn Ext` anyway, and is the receiver that unsized types have.
-    let is_for_dyn = !may_be_unsized(&header.self_ty, &header.generics)
-        && extension.properties.iter().all(|property| property.pointer_receiver().is_none());
-    let last_name =
-        |attribute: &Attribute| attribute.path().segments.last().map(|last| last.ident.to_string());
-    let boxes_futures =
-        extension.attributes.iter().filter_map(last_name).any(|name| name == "async_trait");
     let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.method.clone()));
     let items = super::all_items(extension, methods).map(|item| match item {
         _ if takes_whole(&item) => item.into_token_stream(),
-        Item::Method(method) => of_method(*method, is_for_dyn, boxes_futures),
+        Item::Method(method) => of_method(extension, header, *method),
         Item::Other(attributes, tokens) => {
             let attributes = attributes::of_item(&attributes, Side::Trait);
             let declaration = of_constant_or_type(tokens, &header.generics);
@@ -79,16 +68,13 @@ fn of_constant_or_type(tokens: TokenStream, generics: &Generics) -> Option<Token
     }
 }
 
-fn of_method(mut method: Method, is_for_dyn: bool, boxes_futures: bool) -> TokenStream {
+fn of_method(extension: &Extension, header: &ItemImpl, mut method: Method) -> TokenStream {
     method.attributes = attributes::of_item(&method.attributes, Side::Trait);
     method.body = None;
     let signature = &mut method.signature;
     signature.inputs.iter_mut().for_each(remove_pattern);
-    let is_async = signature.asyncness.is_some() && !boxes_futures;
-    if is_for_dyn && (is_async || needs_sized_self(signature)) {
-        require_sized(signature);
-    }
-    if is_async {
+    dyn_compatibility::restrict_declared(extension, header, signature);
+    if dyn_compatibility::stays_async(extension, signature) {
         // Its remedy is to rewrite the trait's declaration, which the user does not write.
         method.attributes.push(parse_quote!(#[allow(async_fn_in_trait)]));
     }
@@ -116,34 +102,4 @@ fn remove_pattern(input: &mut FnArg) {
             };
         }
     }
-}
-
-/// Whether `dyn Ext` could not have the method.
-fn needs_sized_self(signature: &Signature) -> bool {
-    struct Obstacle(bool);
-
-    impl Visit<'_> for Obstacle {
-        fn visit_type(&mut self, ty: &Type) {
-            self.0 |= matches!(ty, Type::ImplTrait(_)) || is_named(ty, &["Self"]);
-            match ty {
-                // `<Self as Ext>::Item` is no obstacle.
-                Type::Path(path) => self.visit_path(&path.path),
-                Type::Verbatim(generated) => {
-                    syn::parse2(generated.clone()).iter().for_each(|ty| self.visit_type(ty))
-                }
-                _ => visit::visit_type(self, ty),
-            }
-        }
-
-        fn visit_receiver(&mut self, receiver: &Receiver) {
-            self.0 |= matches!(receiver.kind, ReceiverKind::Value);
-        }
-    }
-
-    let generics = &signature.generics;
-    let is_generic = generics.params.len() > generics.lifetimes().count();
-    let mut obstacle = Obstacle(is_generic || signature.receiver().is_none());
-    signature.inputs.iter().for_each(|input| obstacle.visit_fn_arg(input));
-    obstacle.visit_return_type(&signature.output);
-    obstacle.0
 }

@@ -5,6 +5,7 @@ mod attributes;
 mod body;
 mod bounds;
 mod declaration;
+mod dyn_compatibility;
 mod indirect;
 mod key;
 
@@ -91,7 +92,7 @@ fn private_trait(header: &Header, accessors: &[Accessor]) -> Option<TokenStream>
 fn provide(extension: &Extension, accessors: Vec<Accessor>, is_valid: bool) -> TokenStream {
     let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.with_inline()));
     let mut items: Vec<_> = all_items(extension, methods).collect();
-    bounds::keep_dyn_compatible(&accessors, &mut items);
+    dyn_compatibility::restrict_provided(&accessors, &mut items);
     let mut header = extension.header.clone();
     let supertraits = match &mut header {
         Header::Trait(header) if is_valid => Some(bounds::add_needed(extension, header)),

@@ -128,6 +128,13 @@ impl Item {
         }
     }
 
+    pub fn as_method_mut(&mut self) -> Option<&mut Method> {
+        match self {
+            Self::Method(method) => Some(method),
+            Self::Other(..) => None,
+        }
+    }
+
     pub fn attributes(&self) -> &[Attribute] {
         match self {
             Self::Method(method) => &method.attributes,

@@ -64,24 +64,4 @@ impl Policy {
             Self::Copy => "copy",
         }
     }
-
-    /// Its type in the runtime's `policy` module.
-    pub fn marker(self) -> &'static str {
-        match self {
-            Self::Assign => "Assign",
-            Self::RetainNonatomic => "RetainNonatomic",
-            Self::CopyNonatomic => "CopyNonatomic",
-            Self::Retain => "RetainAtomic",
-            Self::Copy => "CopyAtomic",
-        }
-    }
-
-    pub fn copies(self) -> bool {
-        matches!(self, Self::CopyNonatomic | Self::Copy)
-    }
-
-    /// The nearest policy under which a getter may lend.
-    pub fn lending(self) -> Self {
-        if self.copies() { Self::CopyNonatomic } else { Self::RetainNonatomic }
-    }
 }
