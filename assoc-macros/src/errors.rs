@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 
-use proc_macro2::TokenTree;
-use quote::ToTokens;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
 
 #[derive(Default)]
 pub struct Errors(Vec<syn::Error>);
@@ -30,6 +30,19 @@ impl Errors {
 
     pub fn into_tokens(self) -> impl Iterator<Item = TokenTree> {
         self.0.into_iter().flat_map(syn::Error::into_compile_error)
+    }
+}
+
+/// The compiler reports a syntax error before it calls a macro. In case it understood an item that
+/// syn does not, this raises a lint, which runs only if there was no other error.
+pub fn malformed_item(span: Span) -> TokenStream {
+    quote_spanned! {span=>
+        #[deny(unused_must_use)]
+        const _: () = {
+            #[must_use = "`#[associated_property]` cannot parse this item; move it out of the block"]
+            struct UnknownSyntax;
+            UnknownSyntax {};
+        };
     }
 }
 

@@ -11,6 +11,7 @@ mod tests;
 mod tokens;
 
 use proc_macro2::TokenStream;
+use quote::quote;
 
 use crate::errors::Errors;
 use crate::parse::{Block, BlockOptions};
@@ -81,13 +82,20 @@ pub fn associated_property(
 fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let output = match Block::parse(item, &mut errors) {
-        Ok(block) => {
+        Ok(mut block) => {
+            let malformed = block
+                .malformed
+                .iter()
+                .copied()
+                .map(errors::malformed_item)
+                .collect::<TokenStream>();
             let options = BlockOptions::parse(option_tokens.clone(), &mut errors);
-            if let Some(both_ways) = parse::split_on_cfg(&block, &options, &option_tokens) {
-                return both_ways;
+            if let Some(both_ways) = parse::split_on_cfg(&mut block, &options, &option_tokens) {
+                return quote!(#both_ways #malformed);
             }
             let extension = check::extension(block, options, &mut errors);
-            emit::extension(&extension, errors.is_empty())
+            let code = emit::extension(&extension, errors.is_empty());
+            quote!(#code #malformed)
         }
         Err(other_item) => other_item,
     };

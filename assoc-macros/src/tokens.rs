@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote_spanned};
 
 /// A span for generated code that reports errors at the first of the user's `tokens`.
 ///
@@ -64,4 +64,10 @@ fn map_leaves(tokens: TokenStream, change: &impl Fn(&mut TokenTree)) -> TokenStr
 
 pub fn is_punct(token: &TokenTree, character: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+}
+
+/// An empty, generated `<>` for an item without parameters. The compiler would suggest adding an
+/// unknown type as a parameter of each item that repeats it, and report it once for each.
+pub fn no_parameters(after: impl ToTokens) -> TokenStream {
+    quote_spanned!(generated_at(after)=> <>)
 }

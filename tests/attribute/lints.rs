@@ -110,3 +110,16 @@ fn accessors_carry_the_getters_lints() {
     host.name();
     assert_eq!(Rc::new(0).only_read(), 0);
 }
+
+#[test]
+#[forbid(dead_code)]
+fn a_getter_is_used_through_its_other_accessors() {
+    #[associated_property]
+    trait Cached {
+        #[associated_property(or_init, take)]
+        fn cached(&self) -> Option<u8>;
+    }
+    impl Cached for Rc<u8> {}
+
+    assert_eq!(Rc::new(0).cached_or_init(|| 1), 1);
+}

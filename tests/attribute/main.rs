@@ -1,6 +1,7 @@
 //! What the attribute generates.
 
 mod cfgs;
+mod declared_trait;
 mod forms;
 mod generics;
 mod hygiene;

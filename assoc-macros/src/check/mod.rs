@@ -1,6 +1,8 @@
 //! From a block to its properties. Every error about meaning is raised here.
 
+mod declared;
 mod form;
+mod guard;
 mod names;
 mod policy;
 mod property;
@@ -12,6 +14,7 @@ mod value;
 use proc_macro2::TokenStream;
 use syn::{Attribute, Expr, Visibility};
 
+pub use self::declared::DeclaredTrait;
 pub use self::form::Form;
 use self::names::{
     claim_setters, getter_of_setter, refuse_declared_accessors, refuse_name_clashes,
@@ -35,7 +38,11 @@ pub struct Extension {
 
 pub fn extension(mut block: Block, options: BlockOptions, errors: &mut Errors) -> Extension {
     let form = Form::of(&mut block, errors);
-    let Block { mut attributes, visibility, header, mut items } = block;
+    let Block { mut attributes, visibility, mut header, mut items, .. } = block;
+    let written = header.clone();
+    if let Header::Impl(header) = &mut header {
+        guard::against_unsized(&mut header.self_ty, &written, &options.runtime);
+    }
     refuse_declared_accessors(&mut items, errors);
     for repeated in take_options(&mut attributes, false) {
         errors.at(repeated, "the block has this attribute already; put all its options in one");

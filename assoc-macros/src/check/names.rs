@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 
 use proc_macro2::Ident;
-use quote::quote;
 use syn::ext::IdentExt;
 use syn::{ReturnType, Signature};
 
 use super::{Property, Role};
 use crate::errors::{Errors, closest};
-use crate::parse::{Item, Method};
-use crate::tokens::find_word;
+use crate::parse::{GetterOptions, Item, Method, is_options_attribute};
 
 /// `fn set_up(&self) -> Option<bool>` has no value to set, and is a getter.
 pub fn getter_of_setter(method: &Method) -> Option<String> {
@@ -22,21 +20,18 @@ pub fn getter_of_setter(method: &Method) -> Option<String> {
 
 /// Removes declarations of the accessors that only an option can make.
 pub fn refuse_declared_accessors(items: &mut Vec<Item>, errors: &mut Errors) {
-    const OPTIONS: [(Role, &str); 4] = [
-        (Role::Take, "take"),
-        (Role::Replace, "replace"),
-        (Role::OrInit, "or_init"),
-        (Role::Update, "update"),
-    ];
     fn declared(item: &Item) -> Option<&Method> {
         item.as_method().filter(|method| method.body.is_none())
     }
 
     let mut generated = HashMap::new();
     for getter in items.iter().filter_map(declared) {
-        let (name, attributes) = (getter.signature.ident.unraw().to_string(), &getter.attributes);
-        for (role, option) in OPTIONS {
-            let is_given = find_word(quote!(#(#attributes)*), option).is_some();
+        let name = getter.signature.ident.unraw().to_string();
+        let mut attributes = getter.attributes.clone();
+        attributes.retain(|attribute| is_options_attribute(attribute, true));
+        // Mistakes in the options are reported with the property.
+        let options = GetterOptions::parse(&attributes, &mut Errors::default());
+        for (role, option, is_given) in Role::optional(&options) {
             generated.insert(role.method_name(&name), (name.clone(), option, is_given));
         }
     }

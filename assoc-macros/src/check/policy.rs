@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
 use super::types::{as_ident, bare, is_named, is_parameter, split};
-use super::value::Value;
+use super::value::{OWN_LENT, Value};
 use crate::errors::Errors;
 use crate::parse::{Header, Policy};
 
@@ -16,7 +16,7 @@ impl Policy {
             let (name, lending) = (self.name(), lending.name());
             let message = format!(
                 "the policy {name:?} does not lend; return the value itself, \
-                 or use {lending:?}, which is thread-safe too"
+                 or use {lending:?}, which is thread-safe too{OWN_LENT}"
             );
             errors.at(&value.present, message);
         } else if self.copies() && is_opaque(&value.stored, header) {

@@ -3,6 +3,7 @@
 use syn::ext::IdentExt;
 use syn::{Attribute, ReceiverKind, ReturnType, Type};
 
+use super::guard;
 use super::signature::{check_getter, check_setter};
 use super::storable::check_storable;
 use super::types::{bare, is_named};
@@ -33,6 +34,16 @@ pub enum Role {
 }
 
 impl Role {
+    /// The accessors that an option adds, each with the option's name and whether it is given.
+    pub fn optional(options: &GetterOptions) -> [(Self, &'static str, bool); 4] {
+        [
+            (Self::Take, "take", options.take.is_some()),
+            (Self::Replace, "replace", options.replace.is_some()),
+            (Self::OrInit, "or_init", options.or_init.is_some()),
+            (Self::Update, "update", options.update.is_some()),
+        ]
+    }
+
     pub fn method_name(self, property: &str) -> String {
         match self {
             Self::Get => property.to_owned(),
@@ -66,6 +77,7 @@ impl Property {
             ReturnType::Type(_, returned) => {
                 // The copy of the error in the type merges only with an equal one.
                 may_mean_required &= !check_storable(returned, header.generics(), &mut mistakes);
+                guard::against_unsized(returned, header, &block.runtime);
                 let has_default = options.default.is_some();
                 let value =
                     Value::new(returned, has_default, header, &block.runtime, &mut mistakes);
@@ -76,14 +88,9 @@ impl Property {
         let required = "\nif this is no property but a required method, declare it in a supertrait";
         errors.push_first_of(mistakes, if may_mean_required { required } else { "" });
 
-        let wanted = [
-            (Role::Set, options.readonly.is_none()),
-            (Role::Take, options.take.is_some()),
-            (Role::Replace, options.replace.is_some()),
-            (Role::OrInit, options.or_init.is_some()),
-            (Role::Update, options.update.is_some()),
-        ];
-        let others = wanted.into_iter().filter(|(_, is_wanted)| *is_wanted && value.is_some());
+        let optional = Role::optional(&options).map(|(role, _, is_given)| (role, is_given));
+        let wanted = [(Role::Set, options.readonly.is_none())].into_iter().chain(optional);
+        let others = wanted.filter(|(_, is_wanted)| *is_wanted && value.is_some());
         let roles = [Role::Get].into_iter().chain(others.map(|(role, _)| role)).collect();
         let default = options.default;
         Self { getter, written_setter: None, value, policy, default, roles, implies_replace: false }
@@ -91,6 +98,11 @@ impl Property {
 
     pub fn name(&self) -> String {
         self.getter.signature.ident.unraw().to_string()
+    }
+
+    /// Whether the user wrote that accessor's signature.
+    pub fn is_written(&self, role: Role) -> bool {
+        role == Role::Get || (role == Role::Set && self.written_setter.is_some())
     }
 
     /// The `P` of `self: &P`, unless that is `Self`.

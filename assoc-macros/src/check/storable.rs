@@ -5,7 +5,8 @@ use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{Generics, Lifetime, Type, TypePath};
 
-use super::types::{inside, is_named, may_be_unsized};
+use super::types::{inside, is_named, is_written_unsized};
+use super::value::OWN_LENT;
 use crate::errors::Errors;
 
 /// Where the compiler would go on about the type, the error takes its place. Returns whether it has.
@@ -29,7 +30,8 @@ impl Storable<'_> {
 
     /// Keeps the user's path to `Lent`, so that its import stays used.
     fn refuse(&mut self, tokens: impl ToTokens, message: &str, lent: Option<&TypePath>) {
-        let mistake = syn::Error::new_spanned(tokens, message);
+        let clash = if lent.is_some() { OWN_LENT } else { "" };
+        let mistake = syn::Error::new_spanned(tokens, format!("{message}{clash}"));
         let mut stand_in = mistake.to_compile_error();
         if let Some(TypePath { path, .. }) = lent {
             let (root, names) = (path.leading_colon, path.segments.iter().map(|it| &it.ident));
@@ -37,6 +39,11 @@ impl Storable<'_> {
         }
         self.mistake.get_or_insert((mistake, Some(stand_in)));
     }
+}
+
+/// Without any, it is the user's own.
+fn has_arguments(ty: &TypePath) -> bool {
+    ty.path.segments.last().is_some_and(|last| !last.arguments.is_none())
 }
 
 const BORROWS: &str = "a value can outlive any borrow, so it must be `'static`; \
@@ -49,21 +56,23 @@ impl Visit<'_> for Storable<'_> {
             Type::ImplTrait(_) | Type::Infer(_) => {
                 self.refuse(ty, "a property needs a named type, such as `Arc<dyn Trait>`", None);
             }
-            Type::Path(path) if is_named(ty, &["Lent"]) => match inside("Lent", ty) {
-                None => self.refuse(
-                    ty,
-                    "`Lent` takes the value's type and no lifetime: `Lent<V>`",
-                    Some(path),
-                ),
-                Some(value) if may_be_unsized(value, self.generics) => {
-                    self.refuse(
-                        value,
-                        "a value must be sized; store a `String`, `Vec` or `Box` of this",
+            Type::Path(path) if is_named(ty, &["Lent"]) && has_arguments(path) => {
+                match inside("Lent", ty) {
+                    None => self.refuse(
+                        ty,
+                        "`Lent` takes the value's type and no lifetime: `Lent<V>`",
                         Some(path),
-                    );
+                    ),
+                    Some(value) if is_written_unsized(value, self.generics) => {
+                        self.refuse(
+                            value,
+                            "a value must be sized; store a `String`, `Vec` or `Box` of this",
+                            Some(path),
+                        );
+                    }
+                    Some(value) => self.visit_type(value),
                 }
-                Some(value) => self.visit_type(value),
-            },
+            }
             // Its elided lifetimes are its own.
             Type::FnPtr(_) => {}
             _ => visit::visit_type(self, ty),

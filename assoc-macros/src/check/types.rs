@@ -2,8 +2,8 @@
 
 use quote::{ToTokens, format_ident};
 use syn::{
-    GenericArgument, GenericParam, Generics, Ident, PathArguments, Type, TypeParamBound,
-    WherePredicate,
+    GenericArgument, GenericParam, Generics, Ident, PathArguments, TraitBound, Type,
+    TypeParamBound, WherePredicate,
 };
 
 use crate::parse::Header;
@@ -60,21 +60,34 @@ pub fn name_of(param: &GenericParam) -> &Ident {
     }
 }
 
-pub fn may_be_unsized(ty: &Type, generics: &Generics) -> bool {
-    let name = as_ident(ty);
-    let inline = generics.type_params().filter(|param| Some(&param.ident) == name);
+/// The bounds on a type that is a single name, inline and in the where clause.
+pub fn bounds_on<'a>(ty: &Type, generics: &'a Generics) -> Vec<&'a TypeParamBound> {
+    let Some(name) = as_ident(ty) else { return Vec::new() };
+    let inline = generics.type_params().filter(|param| param.ident == *name);
     let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
     let in_clause = predicates.filter_map(|predicate| match predicate {
-        WherePredicate::Type(predicate) if as_ident(&predicate.bounded_ty) == name => {
+        WherePredicate::Type(predicate) if as_ident(&predicate.bounded_ty) == Some(name) => {
             Some(&predicate.bounds)
         }
         _ => None,
     });
-    let mut bounds = inline.map(|param| &param.bounds).chain(in_clause).flatten();
+    inline.map(|param| &param.bounds).chain(in_clause).flatten().collect()
+}
+
+/// Whether the syntax alone says so, whatever the names mean.
+pub fn is_written_unsized(ty: &Type, generics: &Generics) -> bool {
+    let is_relaxed =
+        |bound| matches!(bound, &TypeParamBound::Trait(TraitBound { maybe: Some(_), .. }));
     matches!(bare(ty), Type::Slice(_) | Type::TraitObject(_))
-        || is_named(ty, &["str", "Path", "OsStr", "CStr"])
-        || bounds
-            .any(|bound| matches!(bound, TypeParamBound::Trait(bound) if bound.maybe.is_some()))
+        || is_named(ty, &["str"])
+        || bounds_on(ty, generics).into_iter().any(is_relaxed)
+}
+
+/// Also true of the user's own `Path`, so it is no reason to refuse anything.
+pub fn may_be_unsized(ty: &Type, generics: &Generics) -> bool {
+    let has_std_name =
+        matches!(split(ty), Some((name, None)) if ["Path", "OsStr", "CStr"].contains(&&*name));
+    is_written_unsized(ty, generics) || (has_std_name && !is_parameter(ty, generics))
 }
 
 /// Whether the tokens may name something that a static cannot: a parameter, or `Self`.

@@ -1,20 +1,28 @@
 //! Reads the stored type from a getter's return type.
 
 use proc_macro2::{Span, TokenStream};
-use quote::quote_spanned;
-use syn::{Generics, Type};
+use syn::Type;
 
-use super::types::{bare, inside, is_named, is_parameter, varies};
+use super::guard;
+use super::types::{bare, inside, is_named, is_parameter, split, varies};
 use crate::errors::Errors;
 use crate::parse::Header;
-use crate::tokens::{generated_at, relocate};
+use crate::tokens::generated_at;
 
-/// Types that nobody means to be an alias of `Option`.
-const NEVER_OPTION: [&str; 32] = [
+const PRIMITIVES: [&str; 16] = [
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
-    "u64", "u128", "usize", "String", "PathBuf", "Vec", "VecDeque", "HashMap", "HashSet",
-    "BTreeMap", "BTreeSet", "Box", "Arc", "Rc", "Object", "Lent", "Result", "Duration", "Instant",
+    "u64", "u128", "usize",
 ];
+
+/// With a parameter inside, the compiler would report a missing default once for each mention.
+const CONTAINERS: [&str; 11] = [
+    "Vec", "VecDeque", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "Box", "Arc", "Rc", "Object",
+    "Result",
+];
+
+/// Ends an error that takes a type for the runtime's `Lent` by its name alone.
+pub const OWN_LENT: &str =
+    "\nif this `Lent` is your own, write it through an alias with another name";
 
 pub struct Value {
     /// `V`.
@@ -49,14 +57,18 @@ impl Value {
             }
             _ if has_default => returned.clone(),
             Some(present) => present.clone(),
-            None if may_be_alias(returned, header.generics()) => {
+            None if may_be_alias(returned, header) => {
                 option_alias = Some(returned.clone());
-                inside_alias(returned, header, runtime)
+                guard::inside_option(returned, header, runtime)
             }
             None => {
                 let message = "this getter needs a default for when the property is unset; return an \
                                `Option`, or add `#[associated_property(default)]` or `(default = …)`";
-                errors.at(returned, message);
+                let clash = split(returned).filter(|_| is_generic_container(returned, header));
+                let clash = clash.map(|(name, _)| {
+                    format!("\nif this `{name}` is your alias of `Option`, give it another name")
+                });
+                errors.at(returned, message.to_owned() + &clash.unwrap_or_default());
                 has_default = true;
                 returned.clone()
             }
@@ -68,20 +80,14 @@ impl Value {
     }
 }
 
-fn inside_alias(alias: &Type, header: &Header, runtime: &TokenStream) -> Type {
-    let span = generated_at(alias);
-    let runtime = relocate(runtime, span);
-    // A constant in a type cannot depend on parameters.
-    Type::Verbatim(if varies(alias, header) {
-        quote_spanned!(span=> <#alias as #runtime::Optional>::Value)
-    } else {
-        let is_option = quote_spanned!(span=> { use #runtime::NoOption as _; #runtime::Peek::<#alias>::IS_OPTION });
-        quote_spanned!(span=> <#alias as #runtime::Unwrap<#is_option>>::Value)
-    })
+fn may_be_alias(ty: &Type, header: &Header) -> bool {
+    matches!(bare(ty), Type::Path(_) | Type::Macro(_))
+        && !is_named(ty, &PRIMITIVES)
+        && !is_parameter(ty, header.generics())
+        && inside("Lent", ty).is_none()
+        && !is_generic_container(ty, header)
 }
 
-fn may_be_alias(ty: &Type, generics: &Generics) -> bool {
-    matches!(bare(ty), Type::Path(_) | Type::Macro(_))
-        && !is_named(ty, &NEVER_OPTION)
-        && !is_parameter(ty, generics)
+fn is_generic_container(ty: &Type, header: &Header) -> bool {
+    is_named(ty, &CONTAINERS) && varies(ty, header)
 }

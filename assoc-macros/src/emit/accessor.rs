@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, Pat, PatType, ReturnType, Signature, Token, Type, Visibility, parse_quote};
 
 use super::key::Key;
-use super::{attributes, body};
+use super::{attributes, body, dead_code};
 use crate::check::{Extension, Property, Role, Value};
 use crate::parse::Method;
 use crate::tokens::generated_at;
@@ -15,6 +15,8 @@ pub struct Accessor<'a> {
     pub role: Role,
     pub method: Method,
     has_users_body: bool,
+    /// Whether it needs [`dead_code::level_of_generated`].
+    is_kept_apart: bool,
 }
 
 impl<'a> Accessor<'a> {
@@ -55,7 +57,8 @@ impl<'a> Accessor<'a> {
                 None => body::stub(&mut method),
             }
         }
-        Self { property, role, method, has_users_body }
+        let is_kept_apart = dead_code::keeps_apart(extension, property, role);
+        Self { property, role, method, has_users_body, is_kept_apart }
     }
 
     pub fn with_inline(&self) -> Method {
@@ -71,6 +74,14 @@ impl<'a> Accessor<'a> {
         if self.role == Role::Get {
             let must_use = parse_quote!(#[must_use = "a getter only returns the property's value"]);
             attributes::add_unless_present(&mut method.attributes, must_use);
+        }
+        if let (Some(body), true) =
+            (&mut method.body, self.property.is_written(self.role) && !self.has_users_body)
+        {
+            dead_code::claim_for_user(body, &method.signature);
+        }
+        if self.is_kept_apart {
+            method.attributes.push(dead_code::level_of_generated());
         }
         method
     }

@@ -1,7 +1,8 @@
 //! Where each of the user's attributes goes, when one item becomes several.
 
 use quote::quote;
-use syn::{Attribute, Meta, parse_quote};
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Meta, Token, parse_quote};
 
 use crate::parse::Method;
 use crate::tokens::find_word;
@@ -13,11 +14,26 @@ pub enum Side {
     Impl,
 }
 
-const DECLARATION_ONLY: [&str; 3] = ["doc", "deprecated", "must_use"];
+const TRAIT_ONLY: [&str; 4] = ["doc", "deprecated", "must_use", "diagnostic::on_unimplemented"];
+const IMPL_ONLY: [&str; 2] = ["automatically_derived", "diagnostic::do_not_recommend"];
+/// A call through `dyn Ext` tracks its caller only if the declaration says so.
+const ON_BOTH_HALVES_OF_ITEM: [&str; 2] = ["cfg", "track_caller"];
 const LINT_LEVELS: [&str; 5] = ["allow", "expect", "warn", "deny", "forbid"];
+/// Lints about a body, which a declaration cannot fire.
+const BODY_LINTS: [&str; 8] = [
+    "unreachable_code",
+    "unreachable_patterns",
+    "unused_assignments",
+    "unused_labels",
+    "unused_must_use",
+    "unused_mut",
+    "unused_unsafe",
+    "unused_variables",
+];
 
 fn is_any(attribute: &Attribute, names: &[&str]) -> bool {
-    names.iter().any(|name| attribute.path().is_ident(name))
+    let path = attribute.path().segments.iter().map(|segment| segment.ident.to_string());
+    names.contains(&path.collect::<Vec<_>>().join("::").as_str())
 }
 
 /// A lint that is expected of one copy need not fire in the others.
@@ -32,8 +48,8 @@ fn copy(attribute: &Attribute) -> Attribute {
 /// Another macro on the block, such as `async_trait`, must see both halves.
 pub fn of_block(attributes: &[Attribute], side: Side) -> Vec<Attribute> {
     let belongs = |attribute: &&Attribute| match side {
-        Side::Trait => !is_any(attribute, &["automatically_derived"]),
-        Side::Impl => !is_any(attribute, &DECLARATION_ONLY),
+        Side::Trait => !is_any(attribute, &IMPL_ONLY),
+        Side::Impl => !is_any(attribute, &TRAIT_ONLY),
     };
     let mut routed: Vec<_> = attributes.iter().filter(belongs).map(copy).collect();
     if side == Side::Impl && attributes.iter().any(|attribute| is_any(attribute, &["deprecated"])) {
@@ -45,15 +61,28 @@ pub fn of_block(attributes: &[Attribute], side: Side) -> Vec<Attribute> {
 pub fn of_item(attributes: &[Attribute], side: Side) -> Vec<Attribute> {
     let belongs = |attribute: &&Attribute| {
         is_any(attribute, &LINT_LEVELS)
-            || is_any(attribute, &DECLARATION_ONLY) == (side == Side::Trait)
+            || is_any(attribute, &ON_BOTH_HALVES_OF_ITEM)
+            || is_any(attribute, &TRAIT_ONLY) == (side == Side::Trait)
     };
-    attributes.iter().filter(belongs).map(copy).collect()
+    let route = |attribute: &Attribute| match side {
+        Side::Impl if is_about_body(attribute) => attribute.clone(),
+        _ => copy(attribute),
+    };
+    attributes.iter().filter(belongs).map(route).collect()
+}
+
+fn is_about_body(attribute: &Attribute) -> bool {
+    let lints = attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated);
+    let is_listed = |lint: &Meta| BODY_LINTS.iter().any(|name| lint.path().is_ident(name));
+    lints.is_ok_and(|lints| {
+        lints.iter().all(|lint| is_listed(lint) || lint.path().is_ident("reason"))
+    })
 }
 
 pub fn shared_with_accessors(getters: &[Attribute]) -> Vec<Attribute> {
     let is_shared = |attribute: &&Attribute| match &attribute.meta {
         Meta::List(list) if list.path.is_ident("doc") => list.tokens.to_string() == "hidden",
-        _ => is_any(attribute, &LINT_LEVELS) || is_any(attribute, &["deprecated", "inline"]),
+        _ => is_any(attribute, &LINT_LEVELS) || is_any(attribute, &["cfg", "deprecated", "inline"]),
     };
     getters.iter().filter(is_shared).map(copy).collect()
 }
@@ -68,16 +97,16 @@ pub fn allows_deprecated<'a>(all: impl Iterator<Item = &'a Attribute>) -> bool {
     find_word(quote!(#(#allowances)*), "deprecated").is_some()
 }
 
-/// A setter that the user wrote is retired and hidden along with its getter.
+/// A setter that the user wrote is retired and hidden along with its getter. A body keeps its lints.
 pub fn inherit(setter: &mut Method, getters: &[Attribute]) {
     for attribute in shared_with_accessors(getters) {
-        if is_any(&attribute, &["deprecated"]) {
+        if is_any(&attribute, &["deprecated"]) && setter.body.is_some() {
             // Its body calls `replace_x`, which is deprecated too.
             setter.attributes.push(parse_quote!(#[allow(deprecated)]));
         }
         if is_any(&attribute, &["deprecated", "inline"]) {
             add_unless_present(&mut setter.attributes, attribute);
-        } else {
+        } else if setter.body.is_none() || !is_any(&attribute, &LINT_LEVELS) {
             setter.attributes.insert(0, attribute);
         }
     }

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, parse_quote};
 
+use super::dead_code;
 use super::indirect::Indirect;
 use super::key::Key;
 use crate::check::{Extension, Property, Role, Value};
@@ -50,15 +51,23 @@ pub fn of_accessor(
         (Role::Update, None) => quote_spanned!(span=> update(#argument)),
         (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
     };
-    let host = host(extension, property, value, this);
+    let (host_span, host) = host(extension, property, value, this);
     let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
     let shape = property.policy.shape_calls(value);
-    quote_spanned!(span=> { #host.property(#runtime::key(#key) #shape).#call })
+    // The call ends where the host is, so that all properties give one error about its lifetime.
+    let arguments = quote_spanned!(span=> #runtime::key(#key) #shape);
+    let arguments = quote_spanned!(host_span=> (#arguments));
+    let use_of_getter = dead_code::use_of_getter(extension, property).filter(|_| role != Role::Get);
+    quote_spanned!(span=> { #use_of_getter #host.property #arguments.#call })
 }
 
 /// Every property of the block blames the same token, so a type that is no host gives one error.
-fn host(extension: &Extension, property: &Property, value: &Value, this: Span) -> TokenStream {
-    let has_users_self = property.default.as_ref().is_some_and(|it| it.expression.is_some());
+fn host(
+    extension: &Extension,
+    property: &Property,
+    value: &Value,
+    this: Span,
+) -> (Span, TokenStream) {
     let (span, reference) = match (&extension.host, &extension.header) {
         (Some(host), _) => {
             let (span, place) = (generated_at(host), unify_self(without_borrow(host), this));
@@ -74,16 +83,12 @@ fn host(extension: &Extension, property: &Property, value: &Value, this: Span) -
                 Some(Indirect { bound, .. }) => {
                     (span, quote_spanned!(span=> <Self as #bound>::__host(#this)))
                 }
-                // The compiler would blame the user's `self` apart from the generated ones.
-                None if has_users_self => {
-                    (span, quote_spanned!(span=> ::core::convert::identity(#this)))
-                }
                 None => (span, quote!(#this)),
             }
         }
     };
     let runtime = relocate(&extension.runtime, span);
-    quote_spanned!(span=> #runtime::host(#reference))
+    (span, quote_spanned!(span=> #runtime::host(#runtime::candidate(#reference).checked())))
 }
 
 fn without_borrow(host: &Expr) -> &Expr {

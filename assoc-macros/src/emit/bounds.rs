@@ -1,39 +1,75 @@
-//! The bounds that the provided methods of the trait form need.
+//! The bounds that the accessors need, and that the user need not write.
 
 use std::collections::HashSet;
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
-use syn::{ItemTrait, Type, TypeParamBound, WherePredicate, parse_quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{
+    Attribute, Generics, ItemImpl, ItemTrait, Type, TypeParamBound, WherePredicate, parse_quote,
+};
 
+use super::attributes;
 use super::indirect::Indirect;
 use crate::check::types::{is_named, varies};
 use crate::check::{Extension, Property, Value};
-use crate::tokens::relocate;
+use crate::parse::Header;
+use crate::tokens::{find_name, find_word, relocate};
 
-/// Returns the declarations of any supertraits that it has made up.
-pub fn add_needed(extension: &Extension, header: &mut ItemTrait) -> TokenStream {
+/// The header of an impl, which also says that its generic values are `'static`.
+pub fn of_impl(extension: &Extension) -> Header {
+    let mut header = extension.header.clone();
+    let Header::Impl(ItemImpl { generics, .. }) = &mut header else { return header };
+    let parameters = generics.type_params().map(|param| param.ident.clone()).collect();
+    // A getter's own where clause may say it for that property alone.
+    let unbounded = |it: &&Property| it.getter.signature.generics.where_clause.is_none();
+    for value in extension.properties.iter().filter(unbounded).filter_map(|it| it.value.as_ref()) {
+        let ty = value.option_alias.as_ref().unwrap_or(&value.stored);
+        if find_name(ty, &parameters).is_some() && find_word(ty, "Self").is_none() {
+            add_predicate(generics, ty, quote!('static));
+        }
+    }
+    header
+}
+
+fn add_predicate(generics: &mut Generics, subject: &Type, bound: TokenStream) {
+    let mut predicate: WherePredicate = parse_quote!((): );
+    if let WherePredicate::Type(predicate) = &mut predicate {
+        predicate.bounded_ty = subject.clone();
+        predicate.bounds.push(TypeParamBound::Verbatim(bound));
+    }
+    generics.make_where_clause().predicates.push(predicate);
+}
+
+/// Returns the declarations of the supertraits and aliases that it has made up.
+pub fn add_needed(
+    extension: &Extension,
+    header: &mut ItemTrait,
+    of_trait: &mut Vec<Attribute>,
+) -> TokenStream {
     let (mut seen, mut declarations) = (HashSet::new(), TokenStream::new());
-    for property in &extension.properties {
+    for (index, property) in extension.properties.iter().enumerate() {
         let Some(value) = &property.value else { continue };
         let indirect = Indirect::new(extension, property, value);
         declarations.extend(indirect.as_ref().map(|indirect| indirect.declaration.clone()));
-        for (subject, bound) in needs(extension, property, value, indirect) {
+        let mut name_of_value = value.stored.to_token_stream();
+        // The bounds repeat the type, out of reach of what the getter allows.
+        if attributes::allows_deprecated(property.getter.attributes.iter()) {
+            if varies(&value.stored, &extension.header) {
+                of_trait.push(parse_quote!(#[allow(deprecated)]));
+            } else {
+                let alias = format_ident!("__Value{index}{}", header.ident);
+                declarations.extend(quote!(#[allow(deprecated)] type #alias = #name_of_value;));
+                name_of_value = alias.into_token_stream();
+            }
+        }
+        for (subject, bound) in needs(extension, property, value, &name_of_value, indirect) {
             if !seen.insert(quote!(#subject: #bound).to_string()) {
                 continue;
             }
-            let bound = TypeParamBound::Verbatim(bound);
             match subject {
                 // Unlike a where clause, a supertrait need not be repeated by generic callers.
-                None => header.supertraits.push(bound),
-                Some(subject) => {
-                    let mut predicate: WherePredicate = parse_quote!((): );
-                    if let WherePredicate::Type(predicate) = &mut predicate {
-                        predicate.bounded_ty = subject.clone();
-                        predicate.bounds.push(bound);
-                    }
-                    header.generics.make_where_clause().predicates.push(predicate);
-                }
+                None => header.supertraits.push(TypeParamBound::Verbatim(bound)),
+                Some(subject) => add_predicate(&mut header.generics, subject, bound),
             }
         }
     }
@@ -45,11 +81,12 @@ fn needs<'a>(
     extension: &Extension,
     property: &'a Property,
     value: &'a Value,
+    name_of_value: &TokenStream,
     indirect: Option<Indirect>,
 ) -> Vec<(Option<&'a Type>, TokenStream)> {
     let Value { stored, span, .. } = value;
     let runtime = relocate(&extension.runtime, *span);
-    let holds = quote_spanned!(*span=> #runtime::Holds<#stored>);
+    let holds = quote_spanned!(*span=> #runtime::Holds<#name_of_value>);
     let thread_safe = [quote!(::core::marker::Send), quote!(::core::marker::Sync)];
     let (mut needs, mut of_value) = (Vec::new(), vec![quote!('static)]);
     match property.pointer_receiver() {

@@ -2,31 +2,35 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{FnArg, Generics, ImplItem, ItemImpl, Pat, ReceiverKind, Visibility, parse_quote};
+use syn::{
+    FnArg, Generics, ItemImpl, Pat, ReceiverKind, TraitItem, TraitItemConst, TypeParamBound,
+    Visibility, parse_quote,
+};
 
 use super::accessor::Accessor;
 use super::attributes::{self, Side};
 use super::dyn_compatibility;
-use crate::check::Extension;
 use crate::check::types::may_be_unsized;
+use crate::check::{DeclaredTrait, Extension};
 use crate::parse::{Header, Item, Method};
+use crate::tokens::no_parameters;
 
 pub fn of_trait(
     extension: &Extension,
-    name: &Ident,
-    generics: &Generics,
+    declared: &DeclaredTrait,
     accessors: &[Accessor],
 ) -> Option<TokenStream> {
     let Header::Impl(header) = &extension.header else { return None };
+    let DeclaredTrait { name, generics, supertraits } = declared;
     let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.method.clone()));
     let items = super::all_items(extension, methods).map(|item| match item {
-        _ if takes_whole(&item) => item.into_token_stream(),
         Item::Method(method) => of_method(extension, header, *method),
-        Item::Other(attributes, tokens) => {
-            let attributes = attributes::of_item(&attributes, Side::Trait);
-            let declaration = of_constant_or_type(tokens, &header.generics);
-            quote!(#(#attributes)* #declaration)
-        }
+        Item::Other(attributes, tokens) => match trait_half(&tokens, &header.generics) {
+            Some(half) => {
+                Item::Other(attributes::of_item(&attributes, Side::Trait), half).into_token_stream()
+            }
+            None => quote!(#(#attributes)* #tokens),
+        },
     });
     let attributes = attributes::of_block(&extension.attributes, Side::Trait);
     // Clippy would advise removing `pub(self)`, which here is what declares the trait.
@@ -35,34 +39,45 @@ pub fn of_trait(
     let (visibility, unsafety) = ((!is_private).then_some(&extension.visibility), &header.unsafety);
     let (keyword, where_clause) =
         (syn::Token![trait](header.impl_token.span), &generics.where_clause);
-    let mut declaration =
-        quote!(#(#attributes)* #visibility #unsafety #keyword #name #generics #where_clause);
+    let supertraits = (!supertraits.is_empty()).then(|| quote!(: #(#supertraits)+*));
+    let parameters =
+        if generics.params.is_empty() { no_parameters(name) } else { quote!(#generics) };
+    let mut declaration = quote!(#(#attributes)* #visibility #unsafety #keyword #name #parameters #supertraits #where_clause);
     header.brace_token.surround(&mut declaration, |inside| inside.extend(items));
     Some(declaration)
 }
 
-/// What a macro call expands to cannot be split in two, so it goes into the trait as provided items.
-pub fn takes_whole(item: &Item) -> bool {
-    let Item::Other(_, tokens) = item else { return false };
-    !matches!(syn::parse2(tokens.clone()), Ok(ImplItem::Const(_) | ImplItem::Type(_)))
+/// What stays in the impl of a constant or a type. What a macro call expands to cannot be split in
+/// two, so it goes into the trait as provided items.
+pub fn impl_half(tokens: &TokenStream) -> Option<TokenStream> {
+    match syn::parse2(tokens.clone()).ok()? {
+        TraitItem::Const(TraitItemConst { default: Some(_), .. }) => Some(tokens.clone()),
+        TraitItem::Type(mut ty) if ty.default.is_some() => {
+            ty.bounds.clear();
+            Some(ty.into_token_stream())
+        }
+        _ => None,
+    }
 }
 
-fn of_constant_or_type(tokens: TokenStream, generics: &Generics) -> Option<TokenStream> {
-    match syn::parse2(tokens).ok()? {
-        ImplItem::Const(syn::ImplItemConst { const_token, ident, ty, semi_token, .. }) => {
-            Some(quote!(#const_token #ident: #ty #semi_token))
+fn trait_half(tokens: &TokenStream, generics: &Generics) -> Option<TokenStream> {
+    match syn::parse2(tokens.clone()).ok()? {
+        TraitItem::Const(mut constant) => {
+            constant.default.take()?;
+            Some(constant.into_token_stream())
         }
-        ImplItem::Type(syn::ImplItemType {
-            type_token,
-            ident,
-            generics: own,
-            ty,
-            semi_token,
-            ..
-        }) => {
-            let bound = may_be_unsized(&ty, generics).then(|| quote!(: ?::core::marker::Sized));
-            let where_clause = &own.where_clause;
-            Some(quote!(#type_token #ident #own #bound #where_clause #semi_token))
+        TraitItem::Type(mut ty) => {
+            let (_, value) = ty.default.take()?;
+            let says_if_sized = ty.bounds.iter().any(|bound| match bound {
+                TypeParamBound::Trait(bound) => {
+                    bound.path.segments.last().is_some_and(|it| it.ident == "Sized")
+                }
+                _ => false,
+            });
+            if !says_if_sized && may_be_unsized(&value, generics) {
+                ty.bounds.push(parse_quote!(?::core::marker::Sized));
+            }
+            Some(ty.into_token_stream())
         }
         _ => None,
     }

@@ -8,6 +8,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse_quote;
 
+use super::attributes;
 use crate::check::{Extension, Property, Value};
 use crate::parse::Header;
 use crate::tokens::find_word;
@@ -39,11 +40,15 @@ impl Indirect {
         let host = format_ident!("__Host");
         with_host.params.push(parse_quote!(#host));
         let (parameters, arguments) = (with_host.split_for_impl().0, generics.split_for_impl().1);
+        let allowed =
+            attributes::allowances(extension.attributes.iter().chain(&property.getter.attributes));
         let declaration = quote_spanned! {*span=>
+            #(#allowed)*
             #[doc(hidden)]
             #visibility trait #name #generics: #runtime::Host {
                 fn __host(&self) -> &dyn #holds;
             }
+            #(#allowed)*
             impl #parameters #name #arguments for #host where #host: #holds {
                 #[inline]
                 fn __host(&self) -> &dyn #holds {

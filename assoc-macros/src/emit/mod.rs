@@ -4,6 +4,7 @@ mod accessor;
 mod attributes;
 mod body;
 mod bounds;
+mod dead_code;
 mod declaration;
 mod dyn_compatibility;
 mod indirect;
@@ -35,8 +36,8 @@ pub fn extension(extension: &Extension, is_valid: bool) -> TokenStream {
         accessors.extend(property.roles.iter().map(accessor));
     }
     match &extension.form {
-        Form::Declaring { name, generics } => {
-            let declaration = declaration::of_trait(extension, name, generics, &accessors);
+        Form::Declaring(declared) => {
+            let declaration = declaration::of_trait(extension, declared, &accessors);
             let implementation = implement_own_trait(extension, &accessors);
             quote!(#declaration const _: () = { #statics #implementation };)
         }
@@ -54,13 +55,15 @@ pub fn extension(extension: &Extension, is_valid: bool) -> TokenStream {
 fn implement_own_trait(extension: &Extension, accessors: &[Accessor]) -> TokenStream {
     let mut items = TokenStream::new();
     for mut item in all_items(extension, accessors.iter().map(Accessor::with_inline)) {
-        if !declaration::takes_whole(&item) {
-            *item.attributes_mut() = attributes::of_item(item.attributes(), Side::Impl);
-            item.to_tokens(&mut items);
+        if let Item::Other(_, tokens) = &mut item {
+            let Some(half) = declaration::impl_half(tokens) else { continue };
+            *tokens = half;
         }
+        *item.attributes_mut() = attributes::of_item(item.attributes(), Side::Impl);
+        item.to_tokens(&mut items);
     }
     let attributes = attributes::of_block(&extension.attributes, Side::Impl);
-    let block = extension.header.with_items(&items);
+    let block = bounds::of_impl(extension).with_items(&items);
     quote!(#(#attributes)* #block)
 }
 
@@ -69,9 +72,10 @@ fn implement_existing_trait(extension: &Extension, accessors: Vec<Accessor>) -> 
         .into_iter()
         .partition(|accessor| accessor.role == Role::Replace && accessor.property.implies_replace);
     let items = all_items(extension, accessors.iter().map(Accessor::with_inline));
-    let block = extension.header.with_items(&quote!(#(#items)*));
+    let header = bounds::of_impl(extension);
+    let block = header.with_items(&quote!(#(#items)*));
     let attributes = &extension.attributes;
-    let helper = (!implied.is_empty()).then(|| private_trait(&extension.header, &implied));
+    let helper = (!implied.is_empty()).then(|| private_trait(&header, &implied));
     quote!(#helper #(#attributes)* #block)
 }
 
@@ -94,17 +98,15 @@ fn provide(extension: &Extension, accessors: Vec<Accessor>, is_valid: bool) -> T
     let mut items: Vec<_> = all_items(extension, methods).collect();
     dyn_compatibility::restrict_provided(&accessors, &mut items);
     let mut header = extension.header.clone();
-    let supertraits = match &mut header {
-        Header::Trait(header) if is_valid => Some(bounds::add_needed(extension, header)),
+    let mut attributes = extension.attributes.clone();
+    let helpers = match &mut header {
+        Header::Trait(header) if is_valid => {
+            Some(bounds::add_needed(extension, header, &mut attributes))
+        }
         _ => None,
     };
-    // The bounds repeat the types of the values.
-    let of_getters = extension.properties.iter().flat_map(|property| &property.getter.attributes);
-    let may_be_deprecated =
-        attributes::allows_deprecated(of_getters).then(|| quote!(#[allow(deprecated)]));
-    let Extension { attributes, visibility, .. } = extension;
-    let block = header.with_items(&quote!(#(#items)*));
-    quote!(#(#attributes)* #may_be_deprecated #visibility #block #supertraits)
+    let (visibility, block) = (&extension.visibility, header.with_items(&quote!(#(#items)*)));
+    quote!(#(#attributes)* #visibility #block #helpers)
 }
 
 fn all_items(

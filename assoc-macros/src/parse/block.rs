@@ -1,7 +1,7 @@
 //! The annotated block. syn takes neither `pub impl` nor a method without a body in an impl.
 
 use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{
@@ -10,6 +10,7 @@ use syn::{
 };
 
 use crate::errors::Errors;
+use crate::tokens::no_parameters;
 
 #[derive(Clone)]
 pub struct Block {
@@ -17,6 +18,8 @@ pub struct Block {
     pub visibility: Visibility,
     pub header: Header,
     pub items: Vec<Item>,
+    /// Where each item is that was left out for a syntax error.
+    pub malformed: Vec<Span>,
 }
 
 /// The block without its attributes, visibility and items.
@@ -72,7 +75,7 @@ impl Block {
         } else {
             Header::Impl(input.parse()?)
         };
-        Ok(Self { attributes, visibility, header, items: Vec::new() })
+        Ok(Self { attributes, visibility, header, items: Vec::new(), malformed: Vec::new() })
     }
 
     fn parse_items(&mut self, input: ParseStream) -> syn::Result<()> {
@@ -81,20 +84,26 @@ impl Block {
         }
         while !input.is_empty() {
             let ahead = input.fork();
-            let item = if let Ok(method) = Method::parse(&ahead) {
+            if let Ok(item) = Item::parse(&ahead) {
                 input.advance_to(&ahead);
-                Item::Method(Box::new(method))
+                self.items.push(item);
             } else {
-                let attributes = input.call(Attribute::parse_outer)?;
-                let tokens = match self.header {
-                    Header::Impl(_) => input.parse::<ImplItem>()?.into_token_stream(),
-                    Header::Trait(_) => input.parse::<TraitItem>()?.into_token_stream(),
-                };
-                Item::Other(attributes, tokens)
-            };
-            self.items.push(item);
+                self.malformed.push(input.span());
+                skip_item(input)?;
+            }
         }
         Ok(())
+    }
+}
+
+/// Goes past the next `;` or body.
+fn skip_item(input: ParseStream) -> syn::Result<()> {
+    loop {
+        let is_last = input.peek(Token![;]) || input.peek(token::Brace);
+        input.parse::<TokenTree>()?;
+        if input.is_empty() || (is_last && !input.peek(Token![;])) {
+            return Ok(());
+        }
     }
 }
 
@@ -107,20 +116,39 @@ impl Header {
     }
 
     pub fn with_items(&self, items: &TokenStream) -> TokenStream {
-        match self.clone() {
+        let (tokens, before_parameters) = match self.clone() {
             Self::Impl(mut header) => {
                 header.items.push(ImplItem::Verbatim(items.clone()));
-                header.into_token_stream()
+                (header.into_token_stream(), format_ident!("impl"))
             }
             Self::Trait(mut header) => {
                 header.items.push(TraitItem::Verbatim(items.clone()));
-                header.into_token_stream()
+                (header.to_token_stream(), header.ident)
             }
+        };
+        let mut tokens: Vec<_> = tokens.into_iter().collect();
+        let position = tokens
+            .iter()
+            .position(|it| matches!(it, TokenTree::Ident(word) if *word == before_parameters));
+        if let Some(position) = position.filter(|_| self.generics().params.is_empty()) {
+            tokens.splice(position + 1..=position, no_parameters(&tokens[position]));
         }
+        tokens.into_iter().collect()
     }
 }
 
 impl Item {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let ahead = input.fork();
+        if let Ok(method) = Method::parse(&ahead) {
+            input.advance_to(&ahead);
+            return Ok(Self::Method(Box::new(method)));
+        }
+        let attributes = input.call(Attribute::parse_outer)?;
+        // This also takes what only a trait allows, as plain tokens.
+        Ok(Self::Other(attributes, input.parse::<ImplItem>()?.into_token_stream()))
+    }
+
     pub fn as_method(&self) -> Option<&Method> {
         match self {
             Self::Method(method) => Some(method),
@@ -184,7 +212,7 @@ fn misplaced(item: TokenStream, errors: &mut Errors) -> TokenStream {
 
 impl ToTokens for Block {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attributes, visibility, header, items } = self;
+        let Self { attributes, visibility, header, items, .. } = self;
         let block = header.with_items(&quote!(#(#items)*));
         tokens.extend(quote!(#(#attributes)* #visibility #block));
     }

@@ -2,15 +2,21 @@
 //!
 //! They reach a macro unevaluated, yet can change a property's options, its setter and the trait's
 //! bounds. So the block is emitted twice, for one condition true and false, and the copy that
-//! survives comes back to the attribute.
+//! survives comes back to the attribute. A `cfg` that holds ends up on its item again, as rustdoc
+//! makes its badges from those.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token};
 
-use super::{Block, BlockOptions};
+use super::{Block, BlockOptions, Item};
+use crate::tokens::is_punct;
+
+/// What a `cfg` that holds is called until all are decided.
+const HOLDS: &str = "__cfg_that_holds";
 
 struct Conditional {
     condition: TokenStream,
@@ -19,12 +25,16 @@ struct Conditional {
 }
 
 pub fn split_on_cfg(
-    block: &Block,
+    block: &mut Block,
     options: &BlockOptions,
     option_tokens: &TokenStream,
 ) -> Option<TokenStream> {
-    let mut attributes = block.items.iter().flat_map(|item| item.attributes());
-    let condition = attributes.find_map(Conditional::parse)?.condition;
+    let undecided = block.items.iter().flat_map(Item::attributes).find_map(Conditional::parse);
+    let Some(Conditional { condition, .. }) = undecided else {
+        let attributes = block.items.iter_mut().flat_map(Item::attributes_mut);
+        attributes.filter(|it| it.path().is_ident(HOLDS)).for_each(|it| rename(it, "cfg"));
+        return None;
+    };
     let [if_true, if_false] = [true, false].map(|holds| assume(block, &condition, holds));
     let runtime = &options.runtime;
     let again = quote!(#[#runtime::associated_property(#option_tokens)]);
@@ -45,12 +55,17 @@ fn assume(block: &Block, condition: &TokenStream, holds: bool) -> Block {
             match (decided.map(|decided| decided.attributes), holds) {
                 (None, _) => kept.push(attribute.clone()),
                 (Some(None), false) => return false,
+                (Some(None), true) => {
+                    let mut holds = attribute.clone();
+                    rename(&mut holds, HOLDS);
+                    kept.push(holds);
+                }
                 (Some(Some(metas)), true) => {
                     kept.extend(
                         metas.into_iter().map(|meta| Attribute { meta, ..attribute.clone() }),
                     );
                 }
-                (Some(_), _) => {}
+                (Some(Some(_)), false) => {}
             }
         }
         *item.attributes_mut() = kept;
@@ -59,15 +74,20 @@ fn assume(block: &Block, condition: &TokenStream, holds: bool) -> Block {
     block
 }
 
+fn rename(attribute: &mut Attribute, name: &str) {
+    if let Meta::List(list) = &mut attribute.meta {
+        list.path = Ident::new(name, list.path.span()).into();
+    }
+}
+
 impl Conditional {
     /// A malformed one is left for the compiler to report.
     fn parse(attribute: &Attribute) -> Option<Self> {
         let list = attribute.meta.require_list().ok()?;
         let name = list.path.get_ident().filter(|name| *name == "cfg" || *name == "cfg_attr")?;
         let mut tokens = list.tokens.clone().into_iter();
-        let is_comma =
-            |token: &_| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ',');
-        let condition: TokenStream = tokens.by_ref().take_while(|token| !is_comma(token)).collect();
+        let condition: TokenStream =
+            tokens.by_ref().take_while(|token| !is_punct(token, ',')).collect();
         let rest = Punctuated::parse_terminated.parse2(tokens.collect()).ok()?;
         let attributes = (name == "cfg_attr").then_some(rest);
         (!condition.is_empty()).then_some(Self { condition, attributes })

@@ -78,16 +78,24 @@ impl GetterOptions {
 }
 
 pub fn is_options_attribute(attribute: &Attribute, on_getter: bool) -> bool {
-    let name = attribute.path().segments.last().map(|last| last.ident.unraw().to_string());
-    match (name.as_deref(), &attribute.meta) {
-        (Some("associated_property"), _) => true,
-        // A macro cannot learn the name that it was imported under, but its options give it away.
-        (_, Meta::List(list)) if on_getter => {
+    let path = attribute.path();
+    let Some(name) = path.segments.last().map(|last| last.ident.unraw()) else { return false };
+    match &attribute.meta {
+        _ if name == "associated_property" => true,
+        // A macro cannot resolve the name that it was imported under, but its options give it away.
+        Meta::List(list) if on_getter && (path.segments.len() == 1 || is_invoked_as(&name)) => {
             let first = list.tokens.clone().into_iter().next();
             first.is_some_and(|first| ON_GETTER.contains(&first.to_string().as_str()))
         }
         _ => false,
     }
+}
+
+/// Whether the block's attribute has this name, as when another crate re-exports it under one.
+fn is_invoked_as(name: &Ident) -> bool {
+    let source = Span::call_site().source_text().unwrap_or_default();
+    let path = source.split(['(', ']']).next().unwrap_or_default();
+    path.rsplit([':', '[', '#']).next().is_some_and(|last| name == last.trim())
 }
 
 impl<'a> Reader<'a> {

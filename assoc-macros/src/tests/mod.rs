@@ -1,4 +1,5 @@
 //! What only the tokens show. The behaviour of expansions is tested in the workspace's `tests/`.
 
+mod attributes;
 mod docs;
 mod fuzz;

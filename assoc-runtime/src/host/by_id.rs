@@ -63,6 +63,25 @@ pub trait KeepsId<Id>: Scope {
     fn as_any(id: &Self::Id) -> &dyn Any;
 }
 
+/// `Send + Sync`, with advice.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the id of a host that threads share",
+    label = "not `Send + Sync`",
+    note = "if it is a pointer, use its address: `.addr()`",
+    note = "if it stays on one thread, use `ById::local`"
+)]
+pub trait ThreadSafeId: Send + Sync {}
+
+#[diagnostic::do_not_recommend]
+impl<Id: Send + Sync> ThreadSafeId for Id {}
+
+/// A table that can keep probes of this type. It leaves `Fn` to `watch`, so that one bound fails.
+pub trait KeepsProbe<Probe> {}
+
+impl<Probe: Send + Sync> KeepsProbe<Probe> for Global {}
+
+impl<Probe> KeepsProbe<Probe> for Local {}
+
 /// Builds the probe of a host, if it is to have one.
 pub trait BuildsProbe<S: Scope> {
     const IS_WATCHED: bool;
@@ -72,7 +91,7 @@ pub trait BuildsProbe<S: Scope> {
 
 impl<Tag: ?Sized> ById<Tag> {
     /// The host with this id, the same on every thread.
-    pub fn new<Id: Eq + Hash + Clone + Send + Sync + 'static>(id: Id) -> ById<Tag, Id> {
+    pub fn new<Id: Eq + Hash + Clone + ThreadSafeId + 'static>(id: Id) -> ById<Tag, Id> {
         ById::with(id, Unwatched)
     }
 
@@ -113,8 +132,7 @@ impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
     where
         Build: Fn() -> Probe,
         Probe: Fn() -> bool + 'static,
-        Watched<Build>: BuildsProbe<Table>,
-        Table: Scope,
+        Table: KeepsProbe<Probe>,
     {
         ById::with(self.id, Watched(build))
     }

@@ -58,6 +58,7 @@ pub trait Host {
     label = "cannot be stored on this host",
     note = "a plain value moves, so only an `Arc`, an `Rc`, an `Object` or a `ById` is a host",
     note = "`Arc`, `Object` and `ById::new` are shared among threads, so their values must be `Send + Sync`; `Rc` and `ById::local` hold anything",
+    note = "an `Arc<T>` is a host only if `T` is `Send + Sync`",
     note = "in generic code, require `{Self}: Holds<{V}>`"
 )]
 pub trait Holds<V>: Host {

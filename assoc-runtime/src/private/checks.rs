@@ -52,6 +52,8 @@ macro_rules! check {
     };
 }
 
+pub(super) use check;
+
 check! {
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot have associated properties, because it is not a host",
@@ -105,7 +107,8 @@ check! {
     #[diagnostic::on_unimplemented(
         message = "a copy policy cannot copy what `{Self}` points to",
         label = "its contents cannot be cloned",
-        note = "implement `Clone` for the contents, or use the policy \"retain\" or \"retain_nonatomic\""
+        note = "implement `Clone` for the contents, or use the policy \"retain\" or \"retain_nonatomic\"",
+        note = "a type called `String`, `PathBuf`, `Vec`, `Box`, `Arc`, `Rc` or `Object` is taken for the well-known one; if it is your own, write it through an alias with another name"
     )]
     CopiesTarget: Deref + CopyFrom<<T as Deref>::Target>
 }

@@ -5,8 +5,12 @@
 //! ```text
 //! host(self).property(key(&KEY).owned()).get()
 //! ```
+//!
+//! `self` gets there through `candidate(self).checked()`, which only improves errors.
 
 mod accessor;
+mod candidate;
+mod checked;
 mod checks;
 mod family;
 mod optional;
@@ -14,9 +18,11 @@ mod shape;
 
 pub use accessor::host;
 pub use assoc_macros::associated_property;
+pub use candidate::candidate;
+pub use checked::{Checked, require_sized, require_well_formed};
 pub use checks::DefaultValue;
 pub use family::KeyFamily;
-pub use optional::{NoOption, Optional, Peek, Unwrap};
+pub use optional::{Optional, require_option};
 pub use shape::key;
 
 pub use crate::property::CopyFrom;

@@ -1,12 +1,11 @@
 //! Sees `Option` through an alias.
 
-use std::marker::PhantomData;
-
 /// Checks that a getter without a default returns an `Option`.
 #[diagnostic::on_unimplemented(
     message = "this getter returns `{Self}`, so it needs a default for when the property is unset",
     label = "not an `Option`",
-    note = "return `Option<{Self}>`, or add `#[associated_property(default)]` or `#[associated_property(default = …)]`"
+    note = "return `Option<{Self}>`, or add `#[associated_property(default)]` or `#[associated_property(default = …)]`",
+    note = "if this is no property, give the method a body, or declare it in a supertrait"
 )]
 pub trait Optional {
     /// What is inside.
@@ -18,32 +17,7 @@ impl<V> Optional for Option<V> {
     type Value = V;
 }
 
-/// Like [`Optional`] but never fails, so that signatures do not repeat its error.
-pub trait Unwrap<const IS_OPTION: bool> {
-    /// What is inside, or else the type itself.
-    type Value;
+/// Compiles only for an `Option`. It is the constant of a [`Checked`](super::Checked).
+pub const fn require_option<T: Optional + ?Sized>() -> bool {
+    true
 }
-
-impl<V> Unwrap<true> for Option<V> {
-    type Value = V;
-}
-
-impl<T> Unwrap<false> for T {
-    type Value = T;
-}
-
-/// Its inherent `IS_OPTION` is found before that of [`NoOption`].
-pub struct Peek<T>(PhantomData<T>);
-
-impl<V> Peek<Option<V>> {
-    /// It is.
-    pub const IS_OPTION: bool = true;
-}
-
-/// The answer for every other type.
-pub trait NoOption {
-    /// It is not.
-    const IS_OPTION: bool = false;
-}
-
-impl<T> NoOption for Peek<T> {}

@@ -1,0 +1,13 @@
+// fix: self.0 => self.0.addr()
+use assoc_runtime::{ById, associated_property};
+
+pub struct Handle(*mut u8);
+
+#[associated_property(host = ById::<Self>::new(self.0))]
+pub impl Ext for Handle {
+    #[associated_property(take, update)]
+    fn unit(&self) -> Option<u32>;
+    fn other(&self) -> Option<u8>;
+}
+
+fn main() {}
