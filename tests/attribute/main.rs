@@ -1,11 +1,13 @@
 //! What the attribute generates.
 
 mod cfgs;
+mod declared_trait;
 mod forms;
 mod generics;
 mod hygiene;
 mod lints;
 mod macro_rules;
+mod names;
 mod options_table;
 mod pass_through;
 mod policies;

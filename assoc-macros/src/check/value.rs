@@ -1,20 +1,28 @@
 //! Reads the stored type from a getter's return type.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
-use syn::{Generics, Type};
+use syn::Type;
 
-use super::types::{as_ident, bare, inside, is_named, is_parameter, split, varies};
+use super::guard;
+use super::types::{bare, inside, is_named, is_parameter, split, varies};
 use crate::errors::Errors;
-use crate::parse::{Header, Policy};
-use crate::tokens::{generated_at, relocate};
+use crate::parse::Header;
+use crate::tokens::generated_at;
 
-/// Types that nobody means to be an alias of `Option`.
-const NEVER_OPTION: [&str; 32] = [
+const PRIMITIVES: [&str; 16] = [
     "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
-    "u64", "u128", "usize", "String", "PathBuf", "Vec", "VecDeque", "HashMap", "HashSet",
-    "BTreeMap", "BTreeSet", "Box", "Arc", "Rc", "Object", "Lent", "Result", "Duration", "Instant",
+    "u64", "u128", "usize",
 ];
+
+/// With a parameter inside, the compiler would report a missing default once for each mention.
+const CONTAINERS: [&str; 11] = [
+    "Vec", "VecDeque", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "Box", "Arc", "Rc", "Object",
+    "Result",
+];
+
+/// Ends an error that takes a type for the runtime's `Lent` by its name alone.
+pub const OWN_LENT: &str =
+    "\nif this `Lent` is your own, write it through an alias with another name";
 
 pub struct Value {
     /// `V`.
@@ -49,14 +57,18 @@ impl Value {
             }
             _ if has_default => returned.clone(),
             Some(present) => present.clone(),
-            None if may_be_alias(returned, header.generics()) => {
+            None if may_be_alias(returned, header) => {
                 option_alias = Some(returned.clone());
-                inside_alias(returned, header, runtime)
+                guard::inside_option(returned, header, runtime)
             }
             None => {
                 let message = "this getter needs a default for when the property is unset; return an \
                                `Option`, or add `#[associated_property(default)]` or `(default = …)`";
-                errors.at(returned, message);
+                let clash = split(returned).filter(|_| is_generic_container(returned, header));
+                let clash = clash.map(|(name, _)| {
+                    format!("\nif this `{name}` is your alias of `Option`, give it another name")
+                });
+                errors.at(returned, message.to_owned() + &clash.unwrap_or_default());
                 has_default = true;
                 returned.clone()
             }
@@ -66,68 +78,16 @@ impl Value {
         let span = generated_at(option_alias.as_ref().unwrap_or(&stored));
         Self { lends: lent.is_some(), stored, present, option_alias, has_default, span }
     }
-
-    pub fn check_policy(&self, policy: Policy, header: &Header, errors: &mut Errors) {
-        if self.lends && policy != policy.lending() {
-            let (name, lending) = (policy.name(), policy.lending().name());
-            let message = format!(
-                "the policy {name:?} does not lend; return the value itself, \
-                 or use {lending:?}, which is thread-safe too"
-            );
-            errors.at(&self.present, message);
-        } else if policy.copies() && is_opaque(&self.stored, header) {
-            let message = "a copy policy cannot tell whether this type is a pointer, whose `clone` \
-                           would not copy; write a type such as `Arc<T>`, or use \"retain\"";
-            errors.at(&self.stored, message);
-        }
-    }
-
-    /// What a copy setter borrows, if that is not `V` itself.
-    pub fn copy_target(&self) -> Option<TokenStream> {
-        let (name, argument) = split(&self.stored)?;
-        Some(match (name.as_str(), argument) {
-            ("String", None) => quote!(::core::primitive::str),
-            ("PathBuf", None) => quote!(::std::path::Path),
-            ("Vec", Some(element)) => quote!([#element]),
-            ("Box" | "Arc" | "Rc" | "Object", Some(pointee)) => match bare(pointee) {
-                Type::TraitObject(object) => quote!((#object + 'static)),
-                _ => pointee.to_token_stream(),
-            },
-            _ => return None,
-        })
-    }
 }
 
-fn inside_alias(alias: &Type, header: &Header, runtime: &TokenStream) -> Type {
-    let span = generated_at(alias);
-    let runtime = relocate(runtime, span);
-    // A constant in a type cannot depend on parameters.
-    Type::Verbatim(if varies(alias, header) {
-        quote_spanned!(span=> <#alias as #runtime::Optional>::Value)
-    } else {
-        let is_option = quote_spanned!(span=> { use #runtime::NoOption as _; #runtime::Peek::<#alias>::IS_OPTION });
-        quote_spanned!(span=> <#alias as #runtime::Unwrap<#is_option>>::Value)
-    })
-}
-
-fn may_be_alias(ty: &Type, generics: &Generics) -> bool {
+fn may_be_alias(ty: &Type, header: &Header) -> bool {
     matches!(bare(ty), Type::Path(_) | Type::Macro(_))
-        && !is_named(ty, &NEVER_OPTION)
-        && !is_parameter(ty, generics)
+        && !is_named(ty, &PRIMITIVES)
+        && !is_parameter(ty, header.generics())
+        && inside("Lent", ty).is_none()
+        && !is_generic_container(ty, header)
 }
 
-/// Whether it is a type parameter, or an associated type of one.
-fn is_opaque(ty: &Type, header: &Header) -> bool {
-    let Type::Path(path) = bare(ty) else { return false };
-    if let Some(qself) = &path.qself {
-        return is_opaque(&qself.ty, header);
-    }
-    let first = path.path.segments.first().filter(|_| path.path.leading_colon.is_none());
-    first.is_some_and(|first| match header {
-        Header::Trait(_) if first.ident == "Self" => true,
-        Header::Impl(header) if as_ident(ty).is_some_and(|name| name == "Self") => {
-            is_parameter(&header.self_ty, &header.generics)
-        }
-        _ => header.generics().type_params().any(|param| param.ident == first.ident),
-    })
+fn is_generic_container(ty: &Type, header: &Header) -> bool {
+    is_named(ty, &CONTAINERS) && varies(ty, header)
 }

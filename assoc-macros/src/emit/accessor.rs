@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, Pat, PatType, ReturnType, Signature, Token, Type, Visibility, parse_quote};
 
 use super::key::Key;
-use super::{attributes, body};
+use super::{attributes, body, dead_code};
 use crate::check::{Extension, Property, Role, Value};
 use crate::parse::Method;
 use crate::tokens::generated_at;
@@ -15,6 +15,8 @@ pub struct Accessor<'a> {
     pub role: Role,
     pub method: Method,
     has_users_body: bool,
+    /// Whether it needs [`dead_code::level_of_generated`].
+    is_kept_apart: bool,
 }
 
 impl<'a> Accessor<'a> {
@@ -55,7 +57,8 @@ impl<'a> Accessor<'a> {
                 None => body::stub(&mut method),
             }
         }
-        Self { property, role, method, has_users_body }
+        let is_kept_apart = dead_code::keeps_apart(extension, property, role);
+        Self { property, role, method, has_users_body, is_kept_apart }
     }
 
     pub fn with_inline(&self) -> Method {
@@ -71,6 +74,14 @@ impl<'a> Accessor<'a> {
         if self.role == Role::Get {
             let must_use = parse_quote!(#[must_use = "a getter only returns the property's value"]);
             attributes::add_unless_present(&mut method.attributes, must_use);
+        }
+        if let (Some(body), true) =
+            (&mut method.body, self.property.is_written(self.role) && !self.has_users_body)
+        {
+            dead_code::claim_for_user(body, &method.signature);
+        }
+        if self.is_kept_apart {
+            method.attributes.push(dead_code::level_of_generated());
         }
         method
     }
@@ -111,13 +122,10 @@ fn signature(property: &Property, value: &Value, role: Role) -> Signature {
         ReturnType::Default => quote!(()),
     };
     let maybe_present = if value.has_default { or_none(present) } else { returned.clone() };
-    let input = match (property.policy.copies(), value.copy_target()) {
-        (false, _) => stored.to_token_stream(),
-        (true, Some(target)) => quote_spanned!(span=> &#target),
-        (true, None) => quote_spanned!(span=> &#stored),
-    };
+    let borrowed = property.policy.borrowed(value).map(|ty| quote_spanned!(span=> &#ty));
+    let input = borrowed.clone().unwrap_or_else(|| stored.to_token_stream());
     let input = match &value.option_alias {
-        Some(alias) if !property.policy.copies() => alias.to_token_stream(),
+        Some(alias) if borrowed.is_none() => alias.to_token_stream(),
         _ if value.has_default => input,
         _ => or_none(&input),
     };

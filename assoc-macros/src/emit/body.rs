@@ -4,10 +4,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, parse_quote};
 
+use super::dead_code;
 use super::indirect::Indirect;
 use super::key::Key;
 use crate::check::{Extension, Property, Role, Value};
-use crate::parse::{DefaultValue, Header, Method, Policy};
+use crate::parse::{DefaultValue, Header, Method};
 use crate::tokens::{find_word, generated_at, relocate, unify_self};
 
 /// Gives a method in a faulty block a body that raises no further error or warning.
@@ -50,14 +51,25 @@ pub fn of_accessor(
         (Role::Update, None) => quote_spanned!(span=> update(#argument)),
         (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
     };
-    let host = host(extension, property, value, this);
-    let spec = spec(extension, property, value, key, role);
-    quote_spanned!(span=> { #host.property(#spec).#call })
+    let (host_span, host) = host(extension, property, value, this);
+    let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
+    let may_store = role != Role::Take && (role != Role::Get || value.has_default);
+    let spec = property.policy.spec_calls(value, may_store);
+    let cell = property.needs_cell().then(|| quote_spanned!(span=> .in_cell()));
+    // The call ends where the host is, so that all properties give one error about its lifetime.
+    let arguments = quote_spanned!(span=> #runtime::key(#key) #spec #cell);
+    let arguments = quote_spanned!(host_span=> (#arguments));
+    let use_of_getter = dead_code::use_of_getter(extension, property).filter(|_| role != Role::Get);
+    quote_spanned!(span=> { #use_of_getter #host.property #arguments.#call })
 }
 
 /// Every property of the block blames the same token, so a type that is no host gives one error.
-fn host(extension: &Extension, property: &Property, value: &Value, this: Span) -> TokenStream {
-    let has_users_self = property.default.as_ref().is_some_and(|it| it.expression.is_some());
+fn host(
+    extension: &Extension,
+    property: &Property,
+    value: &Value,
+    this: Span,
+) -> (Span, TokenStream) {
     let (span, reference) = match (&extension.host, &extension.header) {
         (Some(host), _) => {
             let (span, place) = (generated_at(host), unify_self(without_borrow(host), this));
@@ -73,16 +85,12 @@ fn host(extension: &Extension, property: &Property, value: &Value, this: Span) -
                 Some(Indirect { bound, .. }) => {
                     (span, quote_spanned!(span=> <Self as #bound>::__host(#this)))
                 }
-                // The compiler would blame the user's `self` apart from the generated ones.
-                None if has_users_self => {
-                    (span, quote_spanned!(span=> ::core::convert::identity(#this)))
-                }
                 None => (span, quote!(#this)),
             }
         }
     };
     let runtime = relocate(&extension.runtime, span);
-    quote_spanned!(span=> #runtime::host(#reference))
+    (span, quote_spanned!(span=> #runtime::host(#runtime::candidate(#reference).checked())))
 }
 
 fn without_borrow(host: &Expr) -> &Expr {
@@ -91,33 +99,6 @@ fn without_borrow(host: &Expr) -> &Expr {
         Expr::Reference(reference) => &reference.expr,
         _ => host,
     }
-}
-
-fn spec(
-    extension: &Extension,
-    property: &Property,
-    value: &Value,
-    key: &Key,
-    role: Role,
-) -> TokenStream {
-    let (span, policy) = (value.span, property.policy);
-    let output = match policy {
-        Policy::Assign if value.has_default => {
-            Some(quote_spanned!(span=> .assigned_with_default()))
-        }
-        Policy::Assign => Some(quote_spanned!(span=> .assigned())),
-        _ if value.lends => None,
-        _ => Some(quote_spanned!(span=> .owned())),
-    };
-    let input = policy.copies().then(|| match value.copy_target() {
-        Some(_) => quote_spanned!(span=> .copied_from_target()),
-        None => quote_spanned!(span=> .copied_whole()),
-    });
-    let may_store = role != Role::Take && (role != Role::Get || value.has_default);
-    let links = (may_store && policy != Policy::Assign).then(|| quote_spanned!(span=> .linked()));
-    let cell = property.needs_cell().then(|| quote_spanned!(span=> .in_cell()));
-    let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
-    quote_spanned!(span=> #runtime::key(#key) #links #input #output #cell)
 }
 
 fn default_closure(extension: &Extension, default: &DefaultValue, this: Span) -> TokenStream {

@@ -2,42 +2,35 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit::{self, Visit};
 use syn::{
-    Attribute, FnArg, Generics, ImplItem, Pat, Receiver, ReceiverKind, Signature, Type, Visibility,
-    parse_quote,
+    FnArg, Generics, ItemImpl, Pat, ReceiverKind, TraitItem, TraitItemConst, TypeParamBound,
+    Visibility, parse_quote,
 };
 
 use super::accessor::Accessor;
 use super::attributes::{self, Side};
-use super::bounds::require_sized;
-use crate::check::Extension;
-use crate::check::types::{is_named, may_be_unsized};
+use super::dyn_compatibility;
+use crate::check::types::may_be_unsized;
+use crate::check::{DeclaredTrait, Extension};
 use crate::parse::{Header, Item, Method};
+use crate::tokens::no_parameters;
 
 pub fn of_trait(
     extension: &Extension,
-    name: &Ident,
-    generics: &Generics,
+    declared: &DeclaredTrait,
     accessors: &[Accessor],
 ) -> Option<TokenStream> {
     let Header::Impl(header) = &extension.header else { return None };
-    // `self: &Arc<Self>` rules out `dyn Ext` anyway, and is the receiver that unsized types have.
-    let is_for_dyn = !may_be_unsized(&header.self_ty, &header.generics)
-        && extension.properties.iter().all(|property| property.pointer_receiver().is_none());
-    let last_name =
-        |attribute: &Attribute| attribute.path().segments.last().map(|last| last.ident.to_string());
-    let boxes_futures =
-        extension.attributes.iter().filter_map(last_name).any(|name| name == "async_trait");
+    let DeclaredTrait { name, generics, supertraits } = declared;
     let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.method.clone()));
     let items = super::all_items(extension, methods).map(|item| match item {
-        _ if takes_whole(&item) => item.into_token_stream(),
-        Item::Method(method) => of_method(*method, is_for_dyn, boxes_futures),
-        Item::Other(attributes, tokens) => {
-            let attributes = attributes::of_item(&attributes, Side::Trait);
-            let declaration = of_constant_or_type(tokens, &header.generics);
-            quote!(#(#attributes)* #declaration)
-        }
+        Item::Method(method) => of_method(extension, header, *method),
+        Item::Other(attributes, tokens) => match trait_half(&tokens, &header.generics) {
+            Some(half) => {
+                Item::Other(attributes::of_item(&attributes, Side::Trait), half).into_token_stream()
+            }
+            None => quote!(#(#attributes)* #tokens),
+        },
     });
     let attributes = attributes::of_block(&extension.attributes, Side::Trait);
     // Clippy would advise removing `pub(self)`, which here is what declares the trait.
@@ -46,49 +39,57 @@ pub fn of_trait(
     let (visibility, unsafety) = ((!is_private).then_some(&extension.visibility), &header.unsafety);
     let (keyword, where_clause) =
         (syn::Token![trait](header.impl_token.span), &generics.where_clause);
-    let mut declaration =
-        quote!(#(#attributes)* #visibility #unsafety #keyword #name #generics #where_clause);
+    let supertraits = (!supertraits.is_empty()).then(|| quote!(: #(#supertraits)+*));
+    let parameters =
+        if generics.params.is_empty() { no_parameters(name) } else { quote!(#generics) };
+    let mut declaration = quote!(#(#attributes)* #visibility #unsafety #keyword #name #parameters #supertraits #where_clause);
     header.brace_token.surround(&mut declaration, |inside| inside.extend(items));
     Some(declaration)
 }
 
-/// What a macro call expands to cannot be split in two, so it goes into the trait as provided items.
-pub fn takes_whole(item: &Item) -> bool {
-    let Item::Other(_, tokens) = item else { return false };
-    !matches!(syn::parse2(tokens.clone()), Ok(ImplItem::Const(_) | ImplItem::Type(_)))
-}
-
-fn of_constant_or_type(tokens: TokenStream, generics: &Generics) -> Option<TokenStream> {
-    match syn::parse2(tokens).ok()? {
-        ImplItem::Const(syn::ImplItemConst { const_token, ident, ty, semi_token, .. }) => {
-            Some(quote!(#const_token #ident: #ty #semi_token))
-        }
-        ImplItem::Type(syn::ImplItemType {
-            type_token,
-            ident,
-            generics: own,
-            ty,
-            semi_token,
-            ..
-        }) => {
-            let bound = may_be_unsized(&ty, generics).then(|| quote!(: ?::core::marker::Sized));
-            let where_clause = &own.where_clause;
-            Some(quote!(#type_token #ident #own #bound #where_clause #semi_token))
+/// What stays in the impl of a constant or a type. What a macro call expands to cannot be split in
+/// two, so it goes into the trait as provided items.
+pub fn impl_half(tokens: &TokenStream) -> Option<TokenStream> {
+    match syn::parse2(tokens.clone()).ok()? {
+        TraitItem::Const(TraitItemConst { default: Some(_), .. }) => Some(tokens.clone()),
+        TraitItem::Type(mut ty) if ty.default.is_some() => {
+            ty.bounds.clear();
+            Some(ty.into_token_stream())
         }
         _ => None,
     }
 }
 
-fn of_method(mut method: Method, is_for_dyn: bool, boxes_futures: bool) -> TokenStream {
+fn trait_half(tokens: &TokenStream, generics: &Generics) -> Option<TokenStream> {
+    match syn::parse2(tokens.clone()).ok()? {
+        TraitItem::Const(mut constant) => {
+            constant.default.take()?;
+            Some(constant.into_token_stream())
+        }
+        TraitItem::Type(mut ty) => {
+            let (_, value) = ty.default.take()?;
+            let says_if_sized = ty.bounds.iter().any(|bound| match bound {
+                TypeParamBound::Trait(bound) => {
+                    bound.path.segments.last().is_some_and(|it| it.ident == "Sized")
+                }
+                _ => false,
+            });
+            if !says_if_sized && may_be_unsized(&value, generics) {
+                ty.bounds.push(parse_quote!(?::core::marker::Sized));
+            }
+            Some(ty.into_token_stream())
+        }
+        _ => None,
+    }
+}
+
+fn of_method(extension: &Extension, header: &ItemImpl, mut method: Method) -> TokenStream {
     method.attributes = attributes::of_item(&method.attributes, Side::Trait);
     method.body = None;
     let signature = &mut method.signature;
     signature.inputs.iter_mut().for_each(remove_pattern);
-    let is_async = signature.asyncness.is_some() && !boxes_futures;
-    if is_for_dyn && (is_async || needs_sized_self(signature)) {
-        require_sized(signature);
-    }
-    if is_async {
+    dyn_compatibility::restrict_declared(extension, header, signature);
+    if dyn_compatibility::stays_async(extension, signature) {
         // Its remedy is to rewrite the trait's declaration, which the user does not write.
         method.attributes.push(parse_quote!(#[allow(async_fn_in_trait)]));
     }
@@ -116,34 +117,4 @@ fn remove_pattern(input: &mut FnArg) {
             };
         }
     }
-}
-
-/// Whether `dyn Ext` could not have the method.
-fn needs_sized_self(signature: &Signature) -> bool {
-    struct Obstacle(bool);
-
-    impl Visit<'_> for Obstacle {
-        fn visit_type(&mut self, ty: &Type) {
-            self.0 |= matches!(ty, Type::ImplTrait(_)) || is_named(ty, &["Self"]);
-            match ty {
-                // `<Self as Ext>::Item` is no obstacle.
-                Type::Path(path) => self.visit_path(&path.path),
-                Type::Verbatim(generated) => {
-                    syn::parse2(generated.clone()).iter().for_each(|ty| self.visit_type(ty))
-                }
-                _ => visit::visit_type(self, ty),
-            }
-        }
-
-        fn visit_receiver(&mut self, receiver: &Receiver) {
-            self.0 |= matches!(receiver.kind, ReceiverKind::Value);
-        }
-    }
-
-    let generics = &signature.generics;
-    let is_generic = generics.params.len() > generics.lifetimes().count();
-    let mut obstacle = Obstacle(is_generic || signature.receiver().is_none());
-    signature.inputs.iter().for_each(|input| obstacle.visit_fn_arg(input));
-    obstacle.visit_return_type(&signature.output);
-    obstacle.0
 }
