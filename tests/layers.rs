@@ -5,9 +5,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each may use only those before it.
-const LAYERS: [&str; 11] = [
-    "sync", "record", "table", "sweep", "access", "host", "property", "policy", "key", "inspect",
-    "private",
+const LAYERS: [&str; 12] = [
+    "sync", "record", "table", "sweep", "access", "host", "property", "policy", "scope", "key",
+    "inspect", "private",
 ];
 
 /// The files of a layer by module name, without their comments.

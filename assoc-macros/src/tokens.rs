@@ -1,9 +1,11 @@
 //! Searching and respanning tokens. Unlike a syntax tree, they also show what is inside macro calls.
 
+use std::cell::Cell;
 use std::collections::HashSet;
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
+use syn::Expr;
 
 /// A span for generated code that reports errors at the first of the user's `tokens`.
 ///
@@ -47,6 +49,19 @@ pub fn unify_self(tokens: impl ToTokens, this: Span) -> TokenStream {
     })
 }
 
+/// Gives the chosen lifetimes another name.
+pub fn rename_lifetime(
+    tokens: TokenStream,
+    is_chosen: &impl Fn(&Ident) -> bool,
+    name: &Ident,
+) -> TokenStream {
+    let follows_quote = Cell::new(false);
+    map_leaves(tokens, &|token| match (follows_quote.replace(is_punct(token, '\'')), token) {
+        (true, TokenTree::Ident(old)) if is_chosen(old) => *old = name.clone(),
+        _ => {}
+    })
+}
+
 fn map_leaves(tokens: TokenStream, change: &impl Fn(&mut TokenTree)) -> TokenStream {
     let map = |token| match token {
         TokenTree::Group(group) => {
@@ -60,6 +75,15 @@ fn map_leaves(tokens: TokenStream, change: &impl Fn(&mut TokenTree)) -> TokenStr
         }
     };
     tokens.into_iter().map(map).collect()
+}
+
+/// For an expression that the expansion borrows anyway.
+pub fn without_borrow(place: &Expr) -> &Expr {
+    match place {
+        Expr::Group(group) => without_borrow(&group.expr),
+        Expr::Reference(reference) => &reference.expr,
+        _ => place,
+    }
 }
 
 pub fn is_punct(token: &TokenTree, character: char) -> bool {

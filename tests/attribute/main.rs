@@ -11,7 +11,9 @@ mod names;
 mod options_table;
 mod pass_through;
 mod policies;
+mod scopes;
 mod setters;
 mod spellings;
+mod values_in_and_out;
 
 pub use lints::*;

@@ -1,9 +1,12 @@
-use std::sync::{Arc, Barrier};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 
-use assoc_runtime::{Key, associated_property, describe, has_associations, policy, remove_all};
+use assoc_runtime::{
+    Key, Object, associated_property, describe, has_associations, policy, remove_all, stats,
+};
 
-use crate::support::{Kind, Ledger, Tracked, alone};
+use crate::support::{Handle, Kind, Ledger, Tracked, alone};
 
 static VALUE: Key<Tracked> = Key::new("value");
 
@@ -99,5 +102,101 @@ fn racing_initialisers_all_get_the_same_value() {
                 .map(|it| it.join().unwrap())
         });
         assert_eq!((got, ledger.live()), ([VALUE.lend(&host).unwrap().number; 4], 1));
+    });
+}
+
+#[test]
+fn a_failed_initialiser_stores_nothing() {
+    static OPENED: Key<u8> = Key::new("opened");
+    alone(|| {
+        let host = Object::new(());
+        assert_eq!(OPENED.get_or_try_init(&host, || Err("one")), Err("one"));
+        assert_eq!(OPENED.lend_or_try_init(&host, || Err("two")).err(), Some("two"));
+        assert!(!has_associations(&host));
+        assert_eq!(OPENED.get_or_try_init(&host, || Ok::<_, ()>(1)), Ok(1));
+        assert_eq!(*OPENED.lend_or_try_init(&host, || Err(())).unwrap(), 1);
+    });
+}
+
+#[test]
+fn clear_unsets_one_property_on_every_host() {
+    static CACHE: Key<Tracked> = Key::new("cache");
+    static OTHER: Key<Tracked> = Key::new("other");
+    alone(|| {
+        let (ledger, hosts) =
+            (Ledger::default(), Kind::ALL.map(|kind| [0, 1].map(|id| kind.host(id))));
+        for [alone, beside] in &hosts {
+            CACHE.set(&**alone, ledger.make(0));
+            CACHE.set(&**beside, ledger.make(0));
+            OTHER.set(&**beside, ledger.make(1));
+        }
+        let lent = CACHE.lend(&*hosts[0][0]).unwrap();
+        assert_eq!((CACHE.clear(), CACHE.clear(), ledger.live(), lent.number), (14, 0, 8, 0));
+        for [alone, beside] in &hosts {
+            assert!(!has_associations(&**alone) && !CACHE.contains(&**beside));
+        }
+        assert_eq!((OTHER.clear(), stats().hosts()), (7, 0));
+    });
+}
+
+#[test]
+fn an_update_that_keeps_writing_its_own_property_panics() {
+    static HITS: Key<u64> = Key::new("hits");
+    let writes: [fn(&dyn Handle<u64>); 4] = [
+        |host| HITS.set(host, 0),
+        |host| _ = HITS.update(host, |_| Some(0)),
+        |host| _ = HITS.take(host).unwrap_or_else(|| HITS.get_or_init(host, || 0)),
+        |host| {
+            remove_all(host);
+            HITS.set(host, 0);
+        },
+    ];
+    alone(move || {
+        for (kind, write) in Kind::ALL.into_iter().zip(writes.into_iter().cycle()) {
+            let host = &*kind.host(0);
+            let spin = || HITS.update(host, |_| Some(1).inspect(|_| write(host)));
+            let payload = panic::catch_unwind(AssertUnwindSafe(spin)).unwrap_err();
+            assert!(payload.downcast::<String>().unwrap().contains("`hits`"));
+            remove_all(host);
+        }
+    });
+}
+
+#[test]
+fn an_update_outlasts_any_number_of_writes_by_others() {
+    static HITS: Key<u64> = Key::new("hits");
+    alone(|| {
+        let (host, other) = (Object::new(()), Object::new(()));
+        let ((ask, asked), (answer, answered)) = (mpsc::channel(), mpsc::channel());
+        let its = host.clone();
+        let rival = thread::spawn(move || {
+            asked.iter().for_each(|number| answer.send(HITS.replace(&its, number)).unwrap());
+        });
+        let outrun = HITS.update(&host, move |seen| {
+            let seen = seen.copied().unwrap_or(0);
+            HITS.set(&other, seen);
+            if seen < 12_000 {
+                ask.send(seen + 1).unwrap();
+                answered.recv().unwrap();
+            }
+            Some(seen)
+        });
+        assert_eq!(outrun, Some(12_000));
+        rival.join().unwrap();
+    });
+}
+
+#[test]
+fn unwrapping_an_object_releases_its_values() {
+    static KEPT: Key<Tracked> = Key::new("kept");
+    alone(|| {
+        let (ledger, object) = (Ledger::default(), Object::new(String::from("inside")));
+        KEPT.set(&object, ledger.make(0));
+        let (weak, clone) = (Object::downgrade(&object), object.clone());
+        let object = Object::try_unwrap(object).unwrap_err();
+        assert!(KEPT.contains(&object));
+        drop(clone);
+        assert_eq!((&*Object::try_unwrap(object).unwrap(), ledger.live()), ("inside", 0));
+        assert!(weak.upgrade().is_none() && stats().hosts() == 0);
     });
 }

@@ -12,6 +12,7 @@ mod lifetime;
 mod links;
 mod model;
 mod pace;
+mod scopes;
 mod stress;
 mod support;
 mod thread_exit;

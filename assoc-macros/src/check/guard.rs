@@ -5,9 +5,10 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
-use syn::{GenericArgument, PathArguments, Type};
+use syn::Type;
 
-use super::types::{may_be_unsized, split, varies};
+use super::scope::Scope;
+use super::types::{bare_mut, inside_mut, is_named, may_be_unsized, split, varies};
 use crate::parse::Header;
 use crate::tokens::{generated_at, relocate};
 
@@ -26,7 +27,7 @@ pub fn inside_option(alias: &Type, header: &Header, runtime: &TokenStream) -> Ty
 /// Guards the `V` of a `Lent<V>` or an `Object<V>`, if it looks unsized.
 pub fn against_unsized(ty: &mut Type, header: &Header, runtime: &TokenStream) {
     let (whole, Some((wrapper, _))) = (ty.clone(), split(ty)) else { return };
-    let Some(inner) = first_argument(ty) else { return };
+    let Some(inner) = inside_mut(ty) else { return };
     let is_doubtful = may_be_unsized(inner, header.generics()) && !varies(&whole, header);
     match wrapper.as_str() {
         "Lent" if is_doubtful => *inner = checked(inner, "require_sized", inner, runtime),
@@ -36,22 +37,22 @@ pub fn against_unsized(ty: &mut Type, header: &Header, runtime: &TokenStream) {
     }
 }
 
+/// Guards the `V` of a `&V` that is lent from a scope, if it looks unsized.
+pub fn against_unsized_loan(ty: &mut Type, scope: &Scope, header: &Header, runtime: &TokenStream) {
+    let is_option = is_named(ty, &["Option"]);
+    let Some(present) = (if is_option { inside_mut(ty) } else { Some(ty) }) else { return };
+    let is_doubtful = |ty: &Type| may_be_unsized(ty, header.generics()) && !varies(ty, header);
+    if let (true, Type::Reference(loan)) =
+        (scope.lent(present).is_some_and(is_doubtful), bare_mut(present))
+    {
+        *loan.elem = checked(&loan.elem, "require_sized", &loan.elem, runtime);
+    }
+}
+
 fn checked(ty: &Type, check: &str, subject: &Type, runtime: &TokenStream) -> Type {
     let span = generated_at(ty);
     let (runtime, check) = (relocate(runtime, span), Ident::new(check, span));
     Type::Verbatim(
         quote_spanned!(span=> <#ty as #runtime::Checked<{ #runtime::#check::<#subject>() }>>::Type),
     )
-}
-
-fn first_argument(ty: &mut Type) -> Option<&mut Type> {
-    let arguments = match ty {
-        Type::Group(group) => return first_argument(&mut group.elem),
-        Type::Paren(paren) => return first_argument(&mut paren.elem),
-        Type::Path(ty) => &mut ty.path.segments.last_mut()?.arguments,
-        _ => return None,
-    };
-    let PathArguments::AngleBracketed(list) = arguments else { return None };
-    let GenericArgument::Type(argument) = list.args.first_mut()? else { return None };
-    Some(argument)
 }

@@ -1,11 +1,13 @@
 //! From a block to its properties. Every error about meaning is raised here.
 
+mod conflicts;
 mod declared;
 mod form;
 mod guard;
 mod names;
 mod policy;
 mod property;
+mod scope;
 mod signature;
 mod storable;
 pub mod types;
@@ -20,6 +22,7 @@ use self::names::{
     claim_setters, getter_of_setter, refuse_declared_accessors, refuse_name_clashes,
 };
 pub use self::property::{Property, Role};
+pub use self::scope::Scope;
 pub use self::value::Value;
 use crate::errors::Errors;
 use crate::parse::{Block, BlockOptions, Header, Item, Method, is_options_attribute};
@@ -30,6 +33,7 @@ pub struct Extension {
     pub header: Header,
     pub form: Form,
     pub host: Option<Expr>,
+    pub id: Option<Expr>,
     pub runtime: TokenStream,
     pub properties: Vec<Property>,
     /// What passes through.
@@ -67,10 +71,21 @@ pub fn extension(mut block: Block, options: BlockOptions, errors: &mut Errors) -
             }
         }
     }
-    let other_items = claim_setters(&mut properties, other_items, errors);
+    let mut other_items = claim_setters(&mut properties, other_items, (&header, &options), errors);
+    let are_scoped =
+        Vec::from_iter(properties.iter().map(|it| it.getter.signature.inputs.len() > 1));
+    let is_any_scoped = properties.iter().any(|property| property.scope.is_some());
+    if is_any_scoped || !are_scoped.contains(&true) {
+        conflicts::refuse_on_block(&options, &are_scoped, errors);
+    }
+    if is_any_scoped && options.id.is_none() {
+        for helper in other_items.iter_mut().filter_map(Item::as_method_mut) {
+            Scope::fill_in_helper(&mut helper.signature, &header, &options);
+        }
+    }
     refuse_name_clashes(&mut properties, &other_items, errors);
-    let BlockOptions { host, runtime, .. } = options;
-    Extension { attributes, visibility, header, form, host, runtime, properties, other_items }
+    let BlockOptions { host, id, runtime, .. } = options;
+    Extension { attributes, visibility, header, form, host, id, runtime, properties, other_items }
 }
 
 fn is_getter(method: &Method) -> bool {

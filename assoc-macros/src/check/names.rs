@@ -3,18 +3,19 @@
 use std::collections::{BTreeMap, HashMap};
 
 use proc_macro2::Ident;
+use syn::ReturnType;
 use syn::ext::IdentExt;
-use syn::{ReturnType, Signature};
 
-use super::{Property, Role};
+use super::property::{Property, Role};
+use super::scope::own_arguments;
 use crate::errors::{Errors, closest};
-use crate::parse::{GetterOptions, Item, Method, is_options_attribute};
+use crate::parse::{BlockOptions, GetterOptions, Header, Item, Method, is_options_attribute};
 
 /// `fn set_up(&self) -> Option<bool>` has no value to set, and is a getter.
 pub fn getter_of_setter(method: &Method) -> Option<String> {
     let name = method.signature.ident.unraw().to_string();
-    let Signature { inputs, output, .. } = &method.signature;
-    let is_setter = inputs.len() > 1 || matches!(output, ReturnType::Default);
+    let is_setter = own_arguments(&method.signature) > 0
+        || matches!(method.signature.output, ReturnType::Default);
     name.strip_prefix("set_").filter(|_| is_setter).map(str::to_owned)
 }
 
@@ -41,7 +42,7 @@ pub fn refuse_declared_accessors(items: &mut Vec<Item>, errors: &mut Errors) {
         let remedy = match generated.get(&name.unraw().to_string()) {
             Some((_, option, true)) => format!("the option `{option}` generates it"),
             // `take_profit` can be a property beside `profit`.
-            Some((getter, option, false)) if signature.inputs.len() > 1 => {
+            Some((getter, option, false)) if own_arguments(signature) > 0 => {
                 format!("give `{getter}` the option `{option}`, which generates it")
             }
             _ => return true,
@@ -55,6 +56,7 @@ pub fn refuse_declared_accessors(items: &mut Vec<Item>, errors: &mut Errors) {
 pub fn claim_setters(
     properties: &mut [Property],
     items: Vec<Item>,
+    (header, block): (&Header, &BlockOptions),
     errors: &mut Errors,
 ) -> Vec<Item> {
     let by_name: BTreeMap<_, _> =
@@ -67,7 +69,7 @@ pub fn claim_setters(
         };
         let getter = getter_of_setter(&method).unwrap_or_default();
         match by_name.get(&getter) {
-            Some(&index) => properties[index].add_setter(*method, errors),
+            Some(&index) => properties[index].add_setter(*method, header, block, errors),
             None => {
                 if method.body.is_none() {
                     let names = by_name.keys().map(|name| (name.as_str(), name));

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
+use super::property::{Property, Role};
 use super::types::{as_ident, bare, is_named, is_parameter, split};
 use super::value::{OWN_LENT, Value};
 use crate::errors::Errors;
@@ -14,9 +15,10 @@ impl Policy {
         let lending = if self.copies() { Self::CopyNonatomic } else { Self::RetainNonatomic };
         if value.lends && self != lending {
             let (name, lending) = (self.name(), lending.name());
+            let clash = if is_named(&value.present, &["Lent"]) { OWN_LENT } else { "" };
             let message = format!(
                 "the policy {name:?} does not lend; return the value itself, \
-                 or use {lending:?}, which is thread-safe too{OWN_LENT}"
+                 or use {lending:?}, which is thread-safe too{clash}"
             );
             errors.at(&value.present, message);
         } else if self.copies() && is_opaque(&value.stored, header) {
@@ -44,20 +46,31 @@ impl Policy {
     }
 
     /// The calls after `key(…)`, which choose how a value is taken in, stored and handed out.
-    pub fn spec_calls(self, value: &Value, may_link: bool) -> TokenStream {
+    pub fn spec_calls(self, property: &Property, value: &Value, role: Role) -> TokenStream {
         let span = value.span;
+        let stores_default = property.default.as_ref().is_some_and(|default| default.is_stored);
+        let may_store = role != Role::Take && (role != Role::Get || stores_default);
+        let may_link = may_store && property.scope.is_none();
+        let wrapper = if property.roles.contains(&Role::Mut) && !value.has_default {
+            Some(quote_spanned!(span=> .in_option()))
+        } else {
+            property.needs_cell().then(|| quote_spanned!(span=> .in_cell()))
+        };
         let links = (may_link && self != Self::Assign).then(|| quote_spanned!(span=> .linked()));
         let input = self.copies().then(|| match copy_target(value) {
             Some(_) => quote_spanned!(span=> .copied_from_target()),
             None => quote_spanned!(span=> .copied_whole()),
         });
         let output = match self {
-            Self::Assign if value.has_default => quote_spanned!(span=> .assigned_with_default()),
+            Self::Assign if stores_default => quote_spanned!(span=> .assigned_with_default()),
+            Self::Assign if property.roles.contains(&Role::Mut) => {
+                quote_spanned!(span=> .assigned_and_mutable())
+            }
             Self::Assign => quote_spanned!(span=> .assigned()),
             _ if value.lends => TokenStream::new(),
             _ => quote_spanned!(span=> .owned()),
         };
-        quote!(#links #input #output)
+        quote!(#links #input #output #wrapper)
     }
 
     /// The bound that those calls need of a generic value, apart from an owned getter's `Clone`.

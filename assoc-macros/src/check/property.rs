@@ -1,9 +1,11 @@
 //! One property: its getter, its value and the accessors that it gets.
 
 use syn::ext::IdentExt;
-use syn::{Attribute, ReceiverKind, ReturnType, Type};
+use syn::{Attribute, Expr, GenericParam, ReceiverKind, ReturnType, Type};
 
+use super::conflicts::{refuse_conflicts, refuse_in_scope, refuse_without_scope};
 use super::guard;
+use super::scope::Scope;
 use super::signature::{check_getter, check_setter};
 use super::storable::check_storable;
 use super::types::{bare, is_named};
@@ -18,6 +20,9 @@ pub struct Property {
     pub value: Option<Value>,
     pub policy: Policy,
     pub default: Option<DefaultValue>,
+    /// The static of `key = …`.
+    pub shared_key: Option<Expr>,
+    pub scope: Option<Scope>,
     pub roles: Vec<Role>,
     /// Whether `replace_x` is there only for a setter's body to call.
     pub implies_replace: bool,
@@ -30,17 +35,21 @@ pub enum Role {
     Take,
     Replace,
     OrInit,
+    OrTryInit,
     Update,
+    Mut,
 }
 
 impl Role {
     /// The accessors that an option adds, each with the option's name and whether it is given.
-    pub fn optional(options: &GetterOptions) -> [(Self, &'static str, bool); 4] {
+    pub fn optional(options: &GetterOptions) -> [(Self, &'static str, bool); 6] {
         [
             (Self::Take, "take", options.take.is_some()),
             (Self::Replace, "replace", options.replace.is_some()),
             (Self::OrInit, "or_init", options.or_init.is_some()),
+            (Self::OrTryInit, "or_try_init", options.or_try_init.is_some()),
             (Self::Update, "update", options.update.is_some()),
+            (Self::Mut, "mutable", options.mutable.is_some()),
         ]
     }
 
@@ -51,7 +60,9 @@ impl Role {
             Self::Take => format!("take_{property}"),
             Self::Replace => format!("replace_{property}"),
             Self::OrInit => format!("{property}_or_init"),
+            Self::OrTryInit => format!("{property}_or_try_init"),
             Self::Update => format!("update_{property}"),
+            Self::Mut => format!("{property}_mut"),
         }
     }
 }
@@ -66,22 +77,49 @@ impl Property {
     ) -> Self {
         let mut may_mean_required = matches!(header, Header::Trait(_)) && options.is_empty();
         let options = GetterOptions::parse(options, errors);
-        refuse_conflicts(&options, errors);
         let policy = options.policy.unwrap_or(block.policy);
+        let mut scope = Scope::of_accessor(&mut getter.signature, 2, header, block);
+        match &mut scope {
+            Some(scope) => {
+                scope.fill_in_loan(&mut getter.signature, header);
+                refuse_in_scope(scope, &options, errors);
+            }
+            None if getter.signature.inputs.len() > 1 => {}
+            None => refuse_without_scope(&options, errors),
+        }
+        if scope.is_none() || options.or_init.is_none() && options.or_try_init.is_none() {
+            refuse_conflicts(&options, errors);
+        }
+        // The getter's lifetimes are as far out of a constant's reach as the block's parameters.
+        let mut header = header.clone();
+        let lifetimes = getter.signature.generics.lifetimes().cloned().map(GenericParam::Lifetime);
+        header.generics_mut().params.extend(lifetimes);
+        let (header, runtime) = (&header, &block.runtime);
 
         // One mistake in a signature tends to look like several, so only the first is reported.
         let mut mistakes = Errors::default();
-        check_getter(&mut getter.signature, &mut mistakes);
+        check_getter(&mut getter.signature, scope.is_some(), &mut mistakes);
         let value = match &mut getter.signature.output {
             ReturnType::Default => None,
             ReturnType::Type(_, returned) => {
+                let (scope, has_default) = (scope.as_ref(), options.default.is_some());
                 // The copy of the error in the type merges only with an equal one.
-                may_mean_required &= !check_storable(returned, header.generics(), &mut mistakes);
-                guard::against_unsized(returned, header, &block.runtime);
-                let has_default = options.default.is_some();
+                may_mean_required &= !check_storable(returned, scope, header, &mut mistakes);
+                guard::against_unsized(returned, header, runtime);
+                if let Some(scope) = scope {
+                    guard::against_unsized_loan(returned, scope, header, runtime);
+                }
                 let value =
-                    Value::new(returned, has_default, header, &block.runtime, &mut mistakes);
+                    Value::new(returned, has_default, scope, header, runtime, &mut mistakes);
                 policy.check(&value, header, &mut mistakes);
+                if let Some(fallback) =
+                    options.default.as_ref().filter(|it| !it.is_stored && value.lends)
+                {
+                    let message = "a `fallback` is not stored, so there is nothing to lend; \
+                                   return the value itself, or use `default`";
+                    mistakes = Errors::default();
+                    mistakes.at(&fallback.token, message);
+                }
                 Some(value)
             }
         };
@@ -92,8 +130,18 @@ impl Property {
         let wanted = [(Role::Set, options.readonly.is_none())].into_iter().chain(optional);
         let others = wanted.filter(|(_, is_wanted)| *is_wanted && value.is_some());
         let roles = [Role::Get].into_iter().chain(others.map(|(role, _)| role)).collect();
-        let default = options.default;
-        Self { getter, written_setter: None, value, policy, default, roles, implies_replace: false }
+        let (default, shared_key) = (options.default, options.key.map(|(_, key)| key));
+        Self {
+            getter,
+            written_setter: None,
+            value,
+            policy,
+            default,
+            shared_key,
+            scope,
+            roles,
+            implies_replace: false,
+        }
     }
 
     pub fn name(&self) -> String {
@@ -105,7 +153,8 @@ impl Property {
         // Only one of the accessors might see that the value is `Copy`.
         let mut written = self.written_setter.iter().chain([&self.getter]);
         let has_own_bounds = written.any(|it| it.signature.generics.where_clause.is_some());
-        has_own_bounds || self.roles.contains(&Role::Update)
+        self.scope.is_none()
+            && (has_own_bounds || self.shared_key.is_some() || self.roles.contains(&Role::Update))
     }
 
     /// Whether the user wrote that accessor's signature.
@@ -122,7 +171,16 @@ impl Property {
         Some(&*reference.elem).filter(|pointer| !is_named(pointer, &["Self"]))
     }
 
-    pub fn add_setter(&mut self, mut setter: Method, errors: &mut Errors) {
+    pub fn add_setter(
+        &mut self,
+        mut setter: Method,
+        header: &Header,
+        block: &BlockOptions,
+        errors: &mut Errors,
+    ) {
+        if self.scope.is_some() {
+            Scope::of_accessor(&mut setter.signature, 3, header, block);
+        }
         let name = &setter.signature.ident;
         if self.written_setter.is_some() {
             return errors.at(name, format!("`{name}` is declared twice; remove one"));
@@ -134,20 +192,11 @@ impl Property {
             self.roles.push(Role::Set);
         }
         if setter.body.is_none() {
-            check_setter(&mut setter.signature, errors);
+            check_setter(&mut setter.signature, self.scope.is_some(), errors);
         } else if !self.roles.contains(&Role::Replace) && self.value.is_some() {
             self.roles.push(Role::Replace);
             self.implies_replace = true;
         }
         self.written_setter = Some(setter);
-    }
-}
-
-fn refuse_conflicts(options: &GetterOptions, errors: &mut Errors) {
-    if let (Some(_), Some(or_init)) = (&options.default, &options.or_init) {
-        errors.at(or_init, "with a default the getter initialises; remove `or_init` or `default`");
-    }
-    if let (Some(_), Some(replace)) = (&options.readonly, &options.replace) {
-        errors.at(replace, "`replace` adds a setter, which `readonly` rules out; remove one");
     }
 }

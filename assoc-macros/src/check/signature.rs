@@ -7,29 +7,35 @@ use crate::errors::Errors;
 
 const RECEIVERS: &str = "`&self`, `self: &Arc<Self>` or `self: &Rc<Self>`";
 
-pub fn check_getter(signature: &mut Signature, errors: &mut Errors) {
-    let mistake = mistake_in_any(signature).or_else(|| {
-        let (tokens, message) = match (signature.inputs.iter().nth(1), &signature.output) {
-            (Some(argument), _) => (
-                quote::quote!(#argument),
-                "a method without a body is a property, whose getter takes no arguments; \
-                 remove them, or give the method a body",
-            ),
-            (None, ReturnType::Default) => (
-                quote::quote!(#signature),
-                "a method without a body is a property, whose getter returns the value; \
+pub fn check_getter(signature: &mut Signature, is_scoped: bool, errors: &mut Errors) {
+    let mistake = mistake_in_any(signature, is_scoped).or_else(|| {
+        let (tokens, message) =
+            match (signature.inputs.iter().nth(1).filter(|_| !is_scoped), &signature.output) {
+                (Some(argument), _) => (
+                    quote::quote!(#argument),
+                    "a method without a body is a property, whose getter takes no arguments but a \
+                 `scope: &Scope`; remove them, or give the method a body",
+                ),
+                (None, ReturnType::Default) => (
+                    quote::quote!(#signature),
+                    "a method without a body is a property, whose getter returns the value; \
                  add a return type such as `-> Option<String>`, or give the method a body",
-            ),
-            (None, ReturnType::Type(..)) => return None,
-        };
+                ),
+                (None, ReturnType::Type(..)) => return None,
+            };
         Some(syn::Error::new_spanned(tokens, message))
     });
     report(mistake, signature, errors);
 }
 
-pub fn check_setter(signature: &mut Signature, errors: &mut Errors) {
-    let mistake = mistake_in_any(signature).or_else(|| match &signature.output {
-        _ if signature.inputs.len() != 2 => Some(syn::Error::new_spanned(
+pub fn check_setter(signature: &mut Signature, is_scoped: bool, errors: &mut Errors) {
+    let mistake = mistake_in_any(signature, is_scoped).or_else(|| match &signature.output {
+        _ if is_scoped && !ends_in_mutable_scope(signature) => Some(syn::Error::new_spanned(
+            &signature.inputs,
+            "a scoped setter takes the receiver, the value and `scope: &mut Scope`; \
+             for anything else, give it a body",
+        )),
+        _ if !is_scoped && signature.inputs.len() != 2 => Some(syn::Error::new_spanned(
             &signature.inputs,
             "a setter takes the receiver and the value; for anything else, give it a body",
         )),
@@ -44,6 +50,12 @@ pub fn check_setter(signature: &mut Signature, errors: &mut Errors) {
     report(mistake, signature, errors);
 }
 
+fn ends_in_mutable_scope(signature: &Signature) -> bool {
+    let Some(FnArg::Typed(last)) = signature.inputs.last() else { return false };
+    signature.inputs.len() == 3
+        && matches!(bare(&last.ty), Type::Reference(scope) if scope.mutability.is_some())
+}
+
 fn report(mistake: Option<syn::Error>, signature: &mut Signature, errors: &mut Errors) {
     if let Some(mistake) = mistake {
         errors.push(mistake);
@@ -52,7 +64,8 @@ fn report(mistake: Option<syn::Error>, signature: &mut Signature, errors: &mut E
     signature.constness = None;
 }
 
-fn mistake_in_any(signature: &Signature) -> Option<syn::Error> {
+fn mistake_in_any(signature: &Signature, is_scoped: bool) -> Option<syn::Error> {
+    let lifetimes = if is_scoped { signature.generics.lifetimes().count() } else { 0 };
     let refuse = |tokens: &dyn quote::ToTokens, what: &str| {
         let message =
             format!("an accessor cannot be {what}; remove this, or give the method a body");
@@ -63,7 +76,7 @@ fn mistake_in_any(signature: &Signature) -> Option<syn::Error> {
         Signature { constness: Some(token), .. } => refuse(token, "`const`"),
         Signature { safety: Safety::Unsafe(token), .. } => refuse(token, "`unsafe`"),
         Signature { abi: Some(abi), .. } => refuse(abi, "`extern`"),
-        Signature { generics, .. } if !generics.params.is_empty() => {
+        Signature { generics, .. } if generics.params.len() > lifetimes => {
             let message = "an accessor cannot be generic; move the parameters to the trait";
             Some(syn::Error::new_spanned(generics, message))
         }

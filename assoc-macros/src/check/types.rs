@@ -18,6 +18,37 @@ pub fn bare(ty: &Type) -> &Type {
     }
 }
 
+pub fn bare_mut(ty: &mut Type) -> &mut Type {
+    match ty {
+        Type::Group(group) => bare_mut(&mut group.elem),
+        Type::Paren(paren) => bare_mut(&mut paren.elem),
+        _ => ty,
+    }
+}
+
+/// The first argument of a path, if that is a type.
+pub fn inside_mut(ty: &mut Type) -> Option<&mut Type> {
+    let Type::Path(ty) = bare_mut(ty) else { return None };
+    let PathArguments::AngleBracketed(list) = &mut ty.path.segments.last_mut()?.arguments else {
+        return None;
+    };
+    let GenericArgument::Type(argument) = list.args.first_mut()? else { return None };
+    Some(argument)
+}
+
+pub fn is_primitive(ty: &Type) -> bool {
+    const NAMES: [&str; 16] = [
+        "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16",
+        "u32", "u64", "u128", "usize",
+    ];
+    is_named(ty, &NAMES)
+}
+
+/// Whether it is a primitive, `str`, or has a type among its arguments.
+pub fn is_surely_no_scope(ty: &Type) -> bool {
+    is_primitive(ty) || is_named(ty, &["str"]) || matches!(split(ty), Some((_, Some(_))))
+}
+
 /// The last name in the type's path, and its first type argument.
 pub fn split(ty: &Type) -> Option<(String, Option<&Type>)> {
     let Type::Path(path) = bare(ty) else { return None };

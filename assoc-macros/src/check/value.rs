@@ -4,15 +4,11 @@ use proc_macro2::{Span, TokenStream};
 use syn::Type;
 
 use super::guard;
-use super::types::{bare, inside, is_named, is_parameter, split, varies};
+use super::scope::Scope;
+use super::types::{bare, inside, is_named, is_parameter, is_primitive, split, varies};
 use crate::errors::Errors;
 use crate::parse::Header;
 use crate::tokens::generated_at;
-
-const PRIMITIVES: [&str; 16] = [
-    "bool", "char", "f32", "f64", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32",
-    "u64", "u128", "usize",
-];
 
 /// With a parameter inside, the compiler would report a missing default once for each mention.
 const CONTAINERS: [&str; 11] = [
@@ -27,7 +23,7 @@ pub const OWN_LENT: &str =
 pub struct Value {
     /// `V`.
     pub stored: Type,
-    /// The return type less `Option`: `V` or `Lent<V>`.
+    /// The return type less `Option`: `V`, `Lent<V>` or `&V`.
     pub present: Type,
     /// The return type, if it must be an alias of `Option`.
     pub option_alias: Option<Type>,
@@ -42,15 +38,23 @@ impl Value {
     pub fn new(
         returned: &Type,
         mut has_default: bool,
+        scope: Option<&Scope>,
         header: &Header,
         runtime: &TokenStream,
         errors: &mut Errors,
     ) -> Self {
         let mut option_alias = None;
+        let lent_in = |ty| scope.map_or_else(|| inside("Lent", ty), |scope| scope.lent(ty));
         let present = match inside("Option", returned) {
-            Some(lent) if has_default && inside("Lent", lent).is_some() => {
-                let message = "with a default there is always a value to lend; \
-                               return `Lent<…>` or `Lent<Option<…>>`, or remove `default`";
+            Some(lent) if has_default && lent_in(lent).is_some() => {
+                let forms = if scope.is_some() {
+                    "`&…` or `&Option<…>`"
+                } else {
+                    "`Lent<…>` or `Lent<Option<…>>`"
+                };
+                let message = format!(
+                    "with a default there is always a value to lend; return {forms}, or remove `default`"
+                );
                 errors.at(returned, message);
                 has_default = false;
                 lent.clone()
@@ -73,7 +77,7 @@ impl Value {
                 returned.clone()
             }
         };
-        let lent = inside("Lent", &present);
+        let lent = scope.map_or_else(|| inside("Lent", &present), |scope| scope.lent(&present));
         let stored = lent.unwrap_or(&present).clone();
         let span = generated_at(option_alias.as_ref().unwrap_or(&stored));
         Self { lends: lent.is_some(), stored, present, option_alias, has_default, span }
@@ -82,7 +86,7 @@ impl Value {
 
 fn may_be_alias(ty: &Type, header: &Header) -> bool {
     matches!(bare(ty), Type::Path(_) | Type::Macro(_))
-        && !is_named(ty, &PRIMITIVES)
+        && !is_primitive(ty)
         && !is_parameter(ty, header.generics())
         && inside("Lent", ty).is_none()
         && !is_generic_container(ty, header)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{
     Attribute, Generics, ItemImpl, ItemTrait, Type, TypeParamBound, WherePredicate, parse_quote,
@@ -11,7 +11,7 @@ use syn::{
 use super::attributes;
 use super::indirect::Indirect;
 use crate::check::types::{is_named, varies};
-use crate::check::{Extension, Property, Value};
+use crate::check::{Extension, Property, Scope, Value};
 use crate::parse::Header;
 use crate::tokens::{find_name, find_word, relocate};
 
@@ -22,13 +22,25 @@ pub fn of_impl(extension: &Extension) -> Header {
     let parameters = generics.type_params().map(|param| param.ident.clone()).collect();
     // A getter's own where clause may say it for that property alone.
     let unbounded = |it: &&Property| it.getter.signature.generics.where_clause.is_none();
-    for value in extension.properties.iter().filter(unbounded).filter_map(|it| it.value.as_ref()) {
+    for property in extension.properties.iter().filter(unbounded) {
+        let Some(value) = &property.value else { continue };
         let ty = value.option_alias.as_ref().unwrap_or(&value.stored);
-        if find_name(ty, &parameters).is_some() && find_word(ty, "Self").is_none() {
+        if property.scope.is_some() {
+            for parameter in parameters_in(ty, &extension.header) {
+                add_predicate(generics, &parse_quote!(#parameter), quote!('static));
+            }
+        } else if find_name(ty, &parameters).is_some() && find_word(ty, "Self").is_none() {
             add_predicate(generics, ty, quote!('static));
         }
     }
     header
+}
+
+/// The type parameters that a type mentions, also through `Self`.
+fn parameters_in<'a>(ty: &Type, header: &'a Header) -> impl Iterator<Item = &'a Ident> {
+    let ty = header.spell_out_self(ty);
+    let parameters = header.generics().type_params().map(|param| &param.ident);
+    parameters.filter(move |name| find_word(&ty, &name.to_string()).is_some())
 }
 
 fn add_predicate(generics: &mut Generics, subject: &Type, bound: TokenStream) {
@@ -49,6 +61,10 @@ pub fn add_needed(
     let (mut seen, mut declarations) = (HashSet::new(), TokenStream::new());
     for (index, property) in extension.properties.iter().enumerate() {
         let Some(value) = &property.value else { continue };
+        if let Some(scope) = &property.scope {
+            add_needed_in_scope(extension, property, scope, value, header);
+            continue;
+        }
         let indirect = Indirect::new(extension, property, value);
         declarations.extend(indirect.as_ref().map(|indirect| indirect.declaration.clone()));
         let mut name_of_value = value.stored.to_token_stream();
@@ -74,6 +90,45 @@ pub fn add_needed(
         }
     }
     declarations
+}
+
+/// Any type may be a scoped host, so only a generic value needs bounds.
+fn add_needed_in_scope(
+    extension: &Extension,
+    property: &Property,
+    scope: &Scope,
+    value: &Value,
+    header: &mut ItemTrait,
+) {
+    let stored = &value.stored;
+    if !varies(stored, &extension.header) {
+        return;
+    }
+    if find_word(stored, "Self").is_some() {
+        header.supertraits.push(parse_quote!('static));
+    }
+    for parameter in parameters_in(stored, &extension.header) {
+        add_predicate(&mut header.generics, &parse_quote!(#parameter), quote!('static));
+    }
+    let mut bounds = of_generic_value(extension, property, value);
+    if is_named(&scope.reference.elem, &["SyncScope"]) {
+        bounds.extend([quote!(::core::marker::Send), quote!(::core::marker::Sync)]);
+    }
+    let lifetimes = property.getter.signature.generics.lifetimes().map(|param| &param.lifetime);
+    let subject = Type::Verbatim(quote!(for<#(#lifetimes),*> #stored));
+    bounds.into_iter().for_each(|bound| add_predicate(&mut header.generics, &subject, bound));
+}
+
+fn of_generic_value(extension: &Extension, property: &Property, value: &Value) -> Vec<TokenStream> {
+    let runtime = relocate(&extension.runtime, value.span);
+    let mut bounds = Vec::from_iter(property.policy.bound(value, &extension.header, &runtime));
+    if !value.lends {
+        bounds.push(quote!(::core::clone::Clone));
+    }
+    if property.default.as_ref().is_some_and(|default| default.expression.is_none()) {
+        bounds.push(quote!(::core::default::Default));
+    }
+    bounds
 }
 
 /// Pairs of a type, `None` for `Self`, and a bound on it.
@@ -105,13 +160,7 @@ fn needs<'a>(
     if !varies(stored, &extension.header) {
         return needs;
     }
-    of_value.extend(property.policy.bound(value, &extension.header, &runtime));
-    if !value.lends {
-        of_value.push(quote!(::core::clone::Clone));
-    }
-    if property.default.as_ref().is_some_and(|default| default.expression.is_none()) {
-        of_value.push(quote!(::core::default::Default));
-    }
+    of_value.extend(of_generic_value(extension, property, value));
     needs.extend(of_value.into_iter().map(|bound| (Some(stored), bound)));
     needs
 }

@@ -17,12 +17,15 @@ pub fn level_of_generated() -> Attribute {
 }
 
 pub fn keeps_apart(extension: &Extension, property: &Property, role: Role) -> bool {
-    let default =
-        property.default.as_ref().filter(|_| role == Role::Update).map(|it| &it.expression);
-    let host = &extension.host;
+    let default = property
+        .default
+        .as_ref()
+        .filter(|_| matches!(role, Role::Update | Role::Mut))
+        .map(|it| &it.expression);
+    let (host, id, key) = (&extension.host, &extension.id, &property.shared_key);
     // The level would also apply to items in the user's expressions.
-    let may_hold_items =
-        matches!(extension.form, Form::Providing) && may_hold_items(quote!(#host #default));
+    let may_hold_items = matches!(extension.form, Form::Providing)
+        && may_hold_items(quote!(#host #id #key #default));
     !property.is_written(role) && !may_hold_items
 }
 

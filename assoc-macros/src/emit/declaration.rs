@@ -107,7 +107,7 @@ fn remove_pattern(input: &mut FnArg) {
         FnArg::Typed(typed) => {
             *typed.pat = match &*typed.pat {
                 Pat::Ident(syn::PatIdent { ident, .. }) => match ident.to_string().as_str() {
-                    name @ ("__value" | "__init" | "__update") => {
+                    name @ ("__value" | "__init" | "__update" | "__scope") => {
                         let name = Ident::new(&name[2..], ident.span());
                         parse_quote!(#name)
                     }

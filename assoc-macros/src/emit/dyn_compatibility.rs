@@ -33,7 +33,7 @@ pub fn stays_async(extension: &Extension, signature: &Signature) -> bool {
 /// For the trait form: the accessors that take a closure, and the methods that call those.
 pub fn restrict_provided(accessors: &[Accessor], items: &mut [Item]) {
     let takes_closure = |accessor: &&Accessor| {
-        matches!(accessor.role, Role::OrInit | Role::Update)
+        matches!(accessor.role, Role::OrInit | Role::OrTryInit | Role::Update)
             && accessor.property.pointer_receiver().is_none()
     };
     let mut restricted: HashSet<_> =

@@ -26,7 +26,9 @@ impl Indirect {
             return None;
         };
         let mentions = |word| find_word(stored, word).is_some();
-        let is_self = extension.host.is_none() && property.pointer_receiver().is_none();
+        let is_self = extension.host.is_none()
+            && property.pointer_receiver().is_none()
+            && property.scope.is_none();
         if !(is_self && mentions("dyn") && !mentions("Self")) {
             return None;
         }

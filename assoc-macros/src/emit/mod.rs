@@ -9,6 +9,8 @@ mod declaration;
 mod dyn_compatibility;
 mod indirect;
 mod key;
+mod scoped;
+mod signature;
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -26,7 +28,7 @@ pub fn extension(extension: &Extension, is_valid: bool) -> TokenStream {
     for (index, property) in extension.properties.iter().enumerate() {
         let value = property.value.as_ref().filter(|_| is_valid);
         let key = value.map(|value| Key::new(extension, property, value, index));
-        if let Some(Key { declaration, .. }) = &key {
+        if let Some(Key { declaration: Some(declaration), .. }) = &key {
             let allowed = attributes::allowances(
                 extension.attributes.iter().chain(&property.getter.attributes),
             );
@@ -35,6 +37,7 @@ pub fn extension(extension: &Extension, is_valid: bool) -> TokenStream {
         let accessor = |&role| Accessor::new(extension, property, role, key.as_ref());
         accessors.extend(property.roles.iter().map(accessor));
     }
+    statics.extend(scoped::refuse_zero_sized_host(extension).filter(|_| is_valid));
     match &extension.form {
         Form::Declaring(declared) => {
             let declaration = declaration::of_trait(extension, declared, &accessors);

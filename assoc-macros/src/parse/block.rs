@@ -10,7 +10,7 @@ use syn::{
 };
 
 use crate::errors::Errors;
-use crate::tokens::no_parameters;
+use crate::tokens::{generated_at, is_punct, no_parameters};
 
 #[derive(Clone)]
 pub struct Block {
@@ -108,6 +108,44 @@ fn skip_item(input: ParseStream) -> syn::Result<()> {
 }
 
 impl Header {
+    pub fn generics_mut(&mut self) -> &mut Generics {
+        match self {
+            Self::Impl(header) => &mut header.generics,
+            Self::Trait(header) => &mut header.generics,
+        }
+    }
+
+    /// Where an error about the host goes.
+    pub fn host_span(&self) -> Span {
+        match self {
+            Self::Impl(header) => generated_at(&header.self_ty),
+            Self::Trait(header) => generated_at(&header.ident),
+        }
+    }
+
+    /// Writes the impl's type for each plain `Self`, which shows the parameters that it hides.
+    pub fn spell_out_self(&self, tokens: impl ToTokens) -> TokenStream {
+        let Self::Impl(header) = self else { return tokens.into_token_stream() };
+        let mut tokens = tokens.into_token_stream().into_iter().peekable();
+        let mut output = TokenStream::new();
+        while let Some(token) = tokens.next() {
+            let is_path = tokens.peek().is_some_and(|next| is_punct(next, ':'));
+            output.extend(match token {
+                TokenTree::Ident(this) if this == "Self" && !is_path => {
+                    header.self_ty.to_token_stream()
+                }
+                TokenTree::Group(group) => {
+                    let mut new =
+                        Group::new(group.delimiter(), self.spell_out_self(group.stream()));
+                    new.set_span(group.span());
+                    new.into_token_stream()
+                }
+                other => other.into(),
+            });
+        }
+        output
+    }
+
     pub fn generics(&self) -> &Generics {
         match self {
             Self::Impl(header) => &header.generics,

@@ -9,13 +9,28 @@ use syn::{Attribute, Expr, LitStr, Meta, Path, Token};
 use super::policy::Policy;
 use crate::errors::{Errors, closest};
 
-const ON_BLOCK: [&str; 3] = ["policy", "host", "crate"];
-const ON_GETTER: [&str; 7] =
-    ["policy", "default", "readonly", "take", "replace", "or_init", "update"];
+const ON_BLOCK: [&str; 4] = ["policy", "host", "id", "crate"];
+const ON_GETTER: [&str; 11] = [
+    "policy",
+    "default",
+    "readonly",
+    "take",
+    "replace",
+    "or_init",
+    "update",
+    "fallback",
+    "or_try_init",
+    "key",
+    "mutable",
+];
+/// These, on a getter, give away an attribute of any name as ours. The list cannot grow, as other
+/// crates' attributes would stop passing through.
+const TELLTALE: &[&str] = ON_GETTER.split_at(7).0;
 
 pub struct BlockOptions {
     pub policy: Policy,
     pub host: Option<Expr>,
+    pub id: Option<Expr>,
     /// The path of the module that expansions call.
     pub runtime: TokenStream,
 }
@@ -29,11 +44,16 @@ pub struct GetterOptions {
     pub take: Option<Ident>,
     pub replace: Option<Ident>,
     pub or_init: Option<Ident>,
+    pub or_try_init: Option<Ident>,
     pub update: Option<Ident>,
+    pub mutable: Option<Ident>,
+    pub key: Option<(Ident, Expr)>,
 }
 
+/// A `default` or a `fallback`.
 pub struct DefaultValue {
     pub token: Ident,
+    pub is_stored: bool,
     pub expression: Option<Expr>,
 }
 
@@ -42,6 +62,7 @@ struct Reader<'a> {
     allowed: &'static [&'static str],
     seen: Vec<&'static str>,
     host: Option<Expr>,
+    id: Option<Expr>,
     runtime: Option<Path>,
     getter: GetterOptions,
     errors: &'a mut Errors,
@@ -55,6 +76,7 @@ impl BlockOptions {
         Self {
             policy: reader.getter.policy.unwrap_or_default(),
             host: reader.host,
+            id: reader.id,
             runtime: quote!(#runtime::__private),
         }
     }
@@ -83,9 +105,11 @@ pub fn is_options_attribute(attribute: &Attribute, on_getter: bool) -> bool {
     match &attribute.meta {
         _ if name == "associated_property" => true,
         // A macro cannot resolve the name that it was imported under, but its options give it away.
-        Meta::List(list) if on_getter && (path.segments.len() == 1 || is_invoked_as(&name)) => {
+        Meta::List(list) if on_getter => {
             let first = list.tokens.clone().into_iter().next();
-            first.is_some_and(|first| ON_GETTER.contains(&first.to_string().as_str()))
+            let first = first.map(|first| first.to_string()).unwrap_or_default();
+            (path.segments.len() == 1 && TELLTALE.contains(&first.as_str()))
+                || (ON_GETTER.contains(&first.as_str()) && is_invoked_as(&name))
         }
         _ => false,
     }
@@ -101,7 +125,7 @@ fn is_invoked_as(name: &Ident) -> bool {
 impl<'a> Reader<'a> {
     fn new(allowed: &'static [&'static str], errors: &'a mut Errors) -> Self {
         let getter = GetterOptions::default();
-        Self { allowed, seen: Vec::new(), host: None, runtime: None, getter, errors }
+        Self { allowed, seen: Vec::new(), host: None, id: None, runtime: None, getter, errors }
     }
 
     fn read_list(&mut self, tokens: TokenStream) {
@@ -148,7 +172,7 @@ impl<'a> Reader<'a> {
         } else if input.peek(Ident::peek_any) {
             self.errors.push(input.error("put a comma between options"));
             Ok(())
-        } else if name == "default" || ON_BLOCK.contains(&name) {
+        } else if ["default", "fallback", "key"].contains(&name) || ON_BLOCK.contains(&name) {
             Err(input.error(format!("write it as {}", usage(name))))
         } else {
             Err(input.error(format!("`{name}` takes no value; write just `{name}`")))
@@ -160,6 +184,10 @@ impl<'a> Reader<'a> {
             format!("unknown option `{word}`; did you mean `{name}`?")
         } else if self.seen.contains(&name) {
             format!("`{name}` is given twice; remove one")
+        } else if name == "fallback" && self.seen.contains(&"default")
+            || name == "default" && self.seen.contains(&"fallback")
+        {
+            "`default` stores its value and `fallback` does not; remove one".to_owned()
         } else if self.allowed.contains(&name) {
             return None;
         } else if ON_BLOCK.contains(&name) {
@@ -176,13 +204,17 @@ impl<'a> Reader<'a> {
                 let literal: LitStr = value_of(name, &token, input)?;
                 getter.policy = Some(Policy::parse(&literal, self.errors));
             }
-            "host" if input.peek2(LitStr) => {
+            "host" | "id" | "key" if input.peek2(LitStr) => {
                 return Err(syn::Error::new(token.span(), format!("write it as {}", usage(name))));
             }
             "host" => self.host = Some(value_of(name, &token, input)?),
             "crate" => self.runtime = Some(value_of(name, &token, input)?),
-            "default" => {
-                let default = getter.default.insert(DefaultValue { token, expression: None });
+            "id" => self.id = Some(value_of(name, &token, input)?),
+            "key" => getter.key = Some((token.clone(), value_of(name, &token, input)?)),
+            "default" | "fallback" => {
+                let default =
+                    DefaultValue { token, is_stored: name == "default", expression: None };
+                let default = getter.default.insert(default);
                 if input.peek(Token![=]) {
                     default.expression = Some(value_of(name, &default.token, input)?);
                 }
@@ -191,6 +223,8 @@ impl<'a> Reader<'a> {
             "take" => getter.take = Some(token),
             "replace" => getter.replace = Some(token),
             "or_init" => getter.or_init = Some(token),
+            "or_try_init" => getter.or_try_init = Some(token),
+            "mutable" => getter.mutable = Some(token),
             _ => getter.update = Some(token),
         }
         Ok(())
@@ -232,6 +266,8 @@ fn usage(name: &str) -> String {
         "policy" => format!("`policy = \"…\"`; the policies are {}", Policy::CHOICES),
         "host" => "`host = expression`, without quotes, such as `host = self.0`".to_owned(),
         "crate" => "`crate = path`, without quotes".to_owned(),
-        _ => "`default` or `default = expression`".to_owned(),
+        "id" => "`id = expression`, without quotes, such as `id = *self`".to_owned(),
+        "key" => "`key = STATIC`, without quotes, where the static is a `Key`".to_owned(),
+        _ => format!("`{name}` or `{name} = expression`"),
     }
 }

@@ -30,8 +30,8 @@ impl<'host> HostRef<'host> {
     }
 
     #[inline]
-    pub(crate) fn by_id(table: TableKind, hash: u64, host: &'host dyn IdHost) -> Self {
-        Self { table, identity: Identity::Id((hash >> 32) as u32 ^ hash as u32, host) }
+    pub(crate) fn by_id(table: TableKind, hash: u32, host: &'host dyn IdHost) -> Self {
+        Self { table, identity: Identity::Id(hash, host) }
     }
 
     /// The shortcut for a host without associations. The other methods are right without it.

@@ -1,17 +1,14 @@
 //! `ById`: a host named by an id, for handles that hide their pointer.
 
-use std::any::TypeId;
 use std::fmt;
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 use std::marker::PhantomData;
-use std::sync::{Arc, LazyLock};
-
-use foldhash::fast::RandomState;
+use std::sync::Arc;
 
 use super::traits::Identified;
 use super::whole::remove_all;
 use crate::access::{HostRef, IdHost};
-use crate::record::{self, IdAnchor, TableKind};
+use crate::record::{self, IdAnchor, TableKind, hash_id};
 use crate::table::{Global, Local};
 
 /// A host named by an id: a handle's number, a task id, an address from C.
@@ -174,9 +171,7 @@ where
 
     #[inline]
     fn host_ref(&self) -> HostRef<'_> {
-        // Seeded at random, as ids may come from outside the program.
-        static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
-        let hash = HASHER.hash_one((typeid::of::<Tag>(), TypeId::of::<Id>(), &self.id));
+        let hash = hash_id(&(typeid::of::<(*const Tag, Id)>(), &self.id));
         HostRef::by_id(Table::KIND, hash, self)
     }
 }

@@ -14,11 +14,12 @@ use crate::table::{Global, Local};
 /// | [`ById::local`] | The tag and the id, on this thread | Anything |
 ///
 /// A reference to a host is the same host. A plain value is none, because it moves and its address
-/// is used again. This trait is sealed.
+/// is used again: see [`Scope`](crate::Scope) for those. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
     label = "not a host",
-    note = "values move and their addresses are reused, so a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`"
+    note = "for a plain or borrowed value, keep the values in a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
+    note = "without a scope, a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`, where a reused id inherits the values unless it is watched or guarded"
 )]
 pub trait Host {
     // Other crates cannot name the return type, which seals the trait.
@@ -47,7 +48,8 @@ pub trait Host {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot hold a property of type `{V}`",
     label = "cannot be stored on this host",
-    note = "a plain value moves, so only an `Arc`, an `Rc`, an `Object` or a `ById` is a host",
+    note = "a plain or borrowed value needs a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
+    note = "without one, a host is an `Arc`, an `Rc`, an `Object` or a `ById`, where a reused id inherits the values unless it is watched or guarded",
     note = "`Arc`, `Object` and `ById::new` are shared among threads, so their values must be `Send + Sync`; `Rc` and `ById::local` hold anything",
     note = "an `Arc<T>` is a host only if `T` is `Send + Sync`",
     note = "in generic code, require `{Self}: Holds<{V}>`"

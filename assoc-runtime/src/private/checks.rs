@@ -70,10 +70,11 @@ check! {
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot have associated properties, because it is not a host",
         label = "not a host",
-        note = "values move and their addresses are reused, so a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`",
+        note = "for a plain or borrowed value, keep the values in a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
+        note = "without a scope, a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`",
         note = "if it lives in such a pointer, implement the trait for the pointer, or take `self: &Arc<Self>` or `self: &Rc<Self>`",
         note = "if it holds such a pointer, name the field: `#[associated_property(host = self.0)]`",
-        note = "if it has an id, use that: `#[associated_property(host = ById::<Self>::new(self.id()))]`",
+        note = "if it has an id, use that: `#[associated_property(host = ById::<Self>::new(self.id()))]`; a reused id inherits the values unless it is watched or guarded",
         note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
     )]
     IsHost: Host + ?Sized
@@ -83,7 +84,7 @@ check! {
     #[diagnostic::on_unimplemented(
         message = "this getter returns a clone of the value, but `{Self}` is not `Clone`",
         label = "cannot be cloned",
-        note = "return `Lent<{Self}>`, which needs no clone, or keep the value in an `Arc` or `Rc`"
+        note = "return `Lent<{Self}>` (from a scope, `&{Self}`), which needs no clone, or keep the value in an `Arc` or `Rc`"
     )]
     IsClone: Clone
 }
@@ -92,7 +93,7 @@ check! {
     #[diagnostic::on_unimplemented(
         message = "this getter would return a clone of the `{Self}`, so writes to it would be lost",
         label = "a cell",
-        note = "return `Lent<{Self}>` to reach the stored cell itself"
+        note = "return `Lent<{Self}>` (from a scope, `&{Self}`) to reach the stored cell itself"
     )]
     IsNoCell
 }
@@ -110,9 +111,18 @@ check! {
     #[diagnostic::on_unimplemented(
         message = "the policy \"assign\" with a default needs a `Copy` value, not `{Self}`",
         label = "not `Copy`",
-        note = "nothing would keep the default of a pointer alive: remove `default` and return an `Option`, or use the policy \"retain\""
+        note = "nothing would keep the default of a pointer alive: use `fallback`, or remove `default` and return an `Option`, or use the policy \"retain\""
     )]
     IsCopy: Copy
+}
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "the policy \"assign\" with `mutable` needs a `Copy` value, not `{Self}`",
+        label = "not `Copy`",
+        note = "of a pointer, only a weak form is stored: remove `mutable`, or use the policy \"retain_nonatomic\""
+    )]
+    IsStoredWhole: Copy
 }
 
 check! {
@@ -155,9 +165,9 @@ impl<V: Pointer> Assignable<Weak> for V {}
 
 /// `Default`, with advice.
 #[diagnostic::on_unimplemented(
-    message = "`default` without a value needs `{Self}` to implement `Default`",
+    message = "`default` or `fallback` without a value needs `{Self}` to implement `Default`",
     label = "no default value",
-    note = "give the value: `default = …`"
+    note = "give the value: `default = …` or `fallback = …`"
 )]
 pub trait DefaultValue {
     fn default_value() -> Self;

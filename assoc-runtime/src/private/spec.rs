@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::checks::{
     Assignable, Assigned, CheckResult, CopiesItself, CopiesTarget, IsClone, IsCopy, IsKnown,
-    IsNoCell, IsNoLent,
+    IsNoCell, IsNoLent, IsStoredWhole,
 };
 use crate::host::Object;
 use crate::key::Key;
@@ -20,6 +20,7 @@ use crate::property::{
     Strong,
 };
 use crate::record::{FindLinks, KeyInfo, links_in, links_in_vec};
+use crate::scope::InOption;
 use crate::sync::Lent;
 
 /// A key `K`, with how its values are stored (`S`), handed out (`O`) and taken in (`I`).
@@ -97,6 +98,14 @@ impl<K: Copy, V, S, O, I> AnySpec<K, V, S, O, I> {
         Is::then(Spec::new(self.key))
     }
 
+    #[inline(always)]
+    pub fn assigned_and_mutable<Is: CheckResult>(&self) -> Is::Then<Spec<K, V, S, Copied, I>>
+    where
+        V: IsStoredWhole<Is>,
+    {
+        Is::then(Spec::new(self.key))
+    }
+
     /// The setter takes `&V::Target`.
     #[inline(always)]
     pub fn copied_from_target<Is: CheckResult>(&self) -> Is::Then<Spec<K, V, S, O, CopyOfTarget>>
@@ -117,6 +126,11 @@ impl<K: Copy, V, S, O, I> AnySpec<K, V, S, O, I> {
 
     #[inline(always)]
     pub fn in_cell(&self) -> Spec<K, V, S, InCell<O>, I> {
+        Spec::new(self.key)
+    }
+
+    #[inline(always)]
+    pub fn in_option(&self) -> Spec<K, V, InOption, O, I> {
         Spec::new(self.key)
     }
 

@@ -14,7 +14,7 @@ mod weak;
 pub(crate) use anchor::{Anchor, IdAnchor, Liveness, Probe};
 pub(crate) use association::{Association, KeyInfo, fits_inline};
 pub(crate) use associations::Associations;
-pub(crate) use hash::{hash_address, widen};
+pub(crate) use hash::{hash_address, hash_id, widen};
 pub(crate) use host_record::{Record, RecordId};
 pub(crate) use links::{FindLinks, Link, TableKind, links_in, links_in_vec};
 pub use policy::Policy;

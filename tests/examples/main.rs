@@ -1,6 +1,11 @@
 //! Runs each example as a user would.
 
+mod plain_visitor;
+
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+
+use serde_json::Value;
 
 fn run(example: &str, arguments: &[&str]) -> Output {
     let mut cargo = Command::new(env!("CARGO"));
@@ -39,6 +44,33 @@ fn readability_names_a_file_that_it_cannot_read() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot read missing.html: "));
 }
 
+/// The folder of the `syn` that the examples are built with.
+fn source_of_syn() -> PathBuf {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--format-version=1", "--filter-platform=host-tuple"]);
+    let metadata: Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
+    let is_syn = |it: &&Value| it["name"] == "syn" && it["version"].as_str() >= Some("3");
+    let syn = metadata["packages"].as_array().unwrap().iter().find(is_syn).unwrap();
+    Path::new(syn["manifest_path"].as_str().unwrap()).with_file_name("src")
+}
+
+#[test]
+fn the_passes_over_syn_agree_with_a_plain_visitor() {
+    let folder = source_of_syn();
+    let output = run("syntax_passes", &[folder.to_str().unwrap()]);
+    assert!(output.status.success(), "{output:?}");
+    let expected = plain_visitor::report(&folder);
+    assert!(["too large", "in a loop"].iter().all(|finding| expected.contains(finding)));
+    assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+}
+
+#[test]
+fn the_passes_name_a_folder_that_they_cannot_read() {
+    let output = run("syntax_passes", &["missing"]);
+    assert!(!output.status.success());
+    assert!(String::from_utf8_lossy(&output.stderr).contains("missing"));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_server_serves_everyone_with_few_descriptors() {
@@ -54,5 +86,6 @@ fn the_other_examples_run() {
     assert_prints("crashes", &["after its death: None", r#"["logger", "sound"]"#]);
     assert_prints("thread_data", &["compressing a.log", "has finished: None"]);
     assert_prints("task_data", &["GET /slow", "now has None"]);
+    assert_prints("graph_data", &["Lisbon: 0 km", "Madrid: 625 km", "Paris: 1895 km, via Madrid"]);
     assert_prints("cache_id", &["#0 rendered", "#0 cached", "#1 rendered"]);
 }

@@ -1,0 +1,123 @@
+//! The two types that own columns.
+
+use std::fmt;
+
+use super::columns::Columns;
+
+/// A table that you own, for properties of plain or borrowed values and of ids in a container.
+///
+/// A getter that takes a scope keeps its values there. Each host that is written to stays borrowed
+/// for `'a`, so it cannot move, change or die before the scope does. Values may borrow for `'a` too.
+/// Dropping the scope releases all of them.
+///
+/// ```
+/// use assoc_runtime::{Scope, associated_property};
+///
+/// #[associated_property]
+/// pub impl Word for str {
+///     fn next<'a>(&'a self, scope: &Scope<'a>) -> Option<&'a str>;
+/// }
+///
+/// let text = String::from("to be or not to be");
+/// let words: Vec<&str> = text.split(' ').collect();
+///
+/// let mut scope = Scope::new();
+/// for pair in words.windows(2) {
+///     pair[0].set_next(Some(pair[1]), &mut scope);
+/// }
+/// assert_eq!((words[1].next(&scope), words[5].next(&scope)), (Some("or"), None));
+/// assert_eq!(format!("{scope:?}"), "Scope { next: 5 }");
+/// ```
+///
+/// A `Scope` stays on its thread. See [`SyncScope`] for one that does not.
+#[derive(Default)]
+pub struct Scope<'a>(Columns<'a>);
+
+/// A [`Scope`] that may move to another thread, and that threads may read together.
+///
+/// Its values and ids must be `Send + Sync`. Its hosts need not be.
+///
+/// ```
+/// use assoc_runtime::{SyncScope, associated_property};
+///
+/// #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// pub struct Station(u32);
+///
+/// #[associated_property(id = *self)]
+/// pub impl StationExt for Station {
+///     fn name(&self, scope: &SyncScope) -> Option<&String>;
+/// }
+///
+/// let mut names = SyncScope::new();
+/// Station(7).set_name(Some("Harbour".to_owned()), &mut names);
+/// std::thread::spawn(move || assert_eq!(Station(7).name(&names).unwrap(), "Harbour"))
+///     .join()
+///     .unwrap();
+/// ```
+#[derive(Default)]
+pub struct SyncScope<'a>(Columns<'a>);
+
+// SAFETY: a column is made only for ids and values that the scope `MayKeep`, so all are `Send + Sync`.
+unsafe impl Send for SyncScope<'_> {}
+// SAFETY: as above, and `&SyncScope` only reads.
+unsafe impl Sync for SyncScope<'_> {}
+
+/// Other crates cannot make one, so they cannot swap the columns of two scopes.
+pub struct Permission(pub(super) ());
+
+pub trait AnyScope<'a> {
+    fn columns(&self, _: Permission) -> &Columns<'a>;
+    fn columns_mut(&mut self, _: Permission) -> &mut Columns<'a>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a `SyncScope` cannot keep a `{T}`, because that is not `Send + Sync`",
+    label = "cannot be shared among threads",
+    note = "use a `Scope`, which keeps anything but stays on its thread"
+)]
+pub trait MayKeep<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> MayKeep<T> for Scope<'_> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync> MayKeep<T> for SyncScope<'_> {}
+
+macro_rules! scope {
+    ($scope:ident) => {
+        impl $scope<'_> {
+            /// Makes an empty scope. It allocates nothing until a value is stored.
+            #[must_use]
+            pub fn new() -> Self {
+                Self::default()
+            }
+
+            /// Releases every value. The hosts stay borrowed, as that is part of the scope's type.
+            pub fn clear(&mut self) {
+                self.0.clear();
+            }
+        }
+
+        /// Shows each property with its number of hosts.
+        impl fmt::Debug for $scope<'_> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.describe(stringify!($scope), formatter)
+            }
+        }
+
+        impl<'a> AnyScope<'a> for $scope<'a> {
+            #[inline]
+            fn columns(&self, _: Permission) -> &Columns<'a> {
+                &self.0
+            }
+
+            #[inline]
+            fn columns_mut(&mut self, _: Permission) -> &mut Columns<'a> {
+                &mut self.0
+            }
+        }
+    };
+}
+
+scope!(Scope);
+scope!(SyncScope);

@@ -1,0 +1,131 @@
+//! Writes two properties to every node of a tree, reads them and drops the table, beside two maps.
+
+use std::alloc::System;
+use std::collections::HashMap;
+use std::hash::{self, BuildHasher};
+use std::hint::black_box;
+use std::time::Instant;
+
+use assoc_runtime::{Scope, associated_property};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+
+/// A table allocates so seldom that counting does not show in its time.
+#[global_allocator]
+static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+const PASSES: usize = 15;
+const NODES_PER_PASS: usize = 1_000_000;
+
+/// With `PADDING`, the nodes of an array lie a power of two apart.
+struct Node<const PADDING: usize> {
+    children: Vec<Box<Self>>,
+    _padding: [u8; PADDING],
+}
+
+#[associated_property]
+pub(self) impl<const PADDING: usize> Annotated for Node<PADDING> {
+    fn depth(&self, scope: &Scope) -> Option<u32>;
+    fn weight(&self, scope: &Scope) -> Option<u64>;
+}
+
+impl<const PADDING: usize> Node<PADDING> {
+    fn tree(size: usize) -> Self {
+        let sizes = (0..3).map(|child| (size - 1 + child) / 3).filter(|&size| size > 0);
+        Self {
+            children: sizes.map(|it| Box::new(Self::tree(it))).collect(),
+            _padding: [0; PADDING],
+        }
+    }
+
+    fn walk<'a>(&'a self, depth: u32, visit: &mut impl FnMut(&'a Self, u32)) {
+        visit(self, depth);
+        self.children.iter().for_each(|child| child.walk(depth + 1, visit));
+    }
+}
+
+/// Returns a checksum, and the bytes that the table held.
+type Contender<const PADDING: usize> = fn(&[Node<PADDING>]) -> (u64, usize);
+
+fn bytes(region: &Region<System>) -> usize {
+    region.change().bytes_allocated - region.change().bytes_deallocated
+}
+
+fn in_scope<const PADDING: usize>(roots: &[Node<PADDING>]) -> (u64, usize) {
+    let (region, mut scope, mut sum) = (Region::new(HEAP), Scope::new(), 0);
+    for root in roots {
+        root.walk(0, &mut |node, depth| {
+            node.set_depth(Some(depth), &mut scope);
+            node.set_weight(Some(7), &mut scope);
+        });
+    }
+    for root in roots {
+        root.walk(0, &mut |node, _| {
+            sum += u64::from(node.depth(&scope).unwrap()) + node.weight(&scope).unwrap();
+        });
+    }
+    (sum, bytes(&region))
+}
+
+fn in_maps<S: BuildHasher + Default, const PADDING: usize>(
+    roots: &[Node<PADDING>],
+) -> (u64, usize) {
+    let (region, mut sum) = (Region::new(HEAP), 0);
+    let mut depths = HashMap::<*const Node<PADDING>, u32, S>::default();
+    let mut weights = HashMap::<*const Node<PADDING>, u64, S>::default();
+    for root in roots {
+        root.walk(0, &mut |node, depth| {
+            depths.insert(node, depth);
+            weights.insert(node, 7);
+        });
+    }
+    for root in roots {
+        root.walk(0, &mut |node, _| {
+            sum += u64::from(depths[&(node as *const _)]) + weights[&(node as *const _)];
+        });
+    }
+    (sum, bytes(&region))
+}
+
+fn compare<const PADDING: usize>(title: &str, nodes: usize, roots: &[Node<PADDING>]) {
+    let contenders: [Contender<PADDING>; 3] = [
+        in_scope,
+        in_maps::<foldhash::fast::RandomState, PADDING>,
+        in_maps::<hash::RandomState, PADDING>,
+    ];
+    let [(sum, our_bytes), (their_sum, their_bytes), _] = contenders.map(|run| run(roots));
+    assert_eq!(sum, their_sum);
+    let time = |run: Contender<PADDING>| {
+        let start = Instant::now();
+        (0..NODES_PER_PASS / nodes).for_each(|_| _ = black_box(run(black_box(roots))));
+        start.elapsed().as_nanos() as f64 / NODES_PER_PASS as f64
+    };
+    let passes = [(); PASSES].map(|()| contenders.map(time));
+    let [ours, foldhash, std] = [0, 1, 2].map(|column| {
+        let mut times = passes.map(|pass| pass[column]);
+        times.sort_by(f64::total_cmp);
+        times[PASSES / 2]
+    });
+    let (ratio, lead, memory) =
+        (ours / foldhash, std / ours, our_bytes as f64 / their_bytes as f64);
+    println!(
+        "| {title} | {ours:.0} | {foldhash:.0} | {std:.0} | {ratio:.2} | {lead:.2} | {memory:.2} |"
+    );
+}
+
+fn strided<const PADDING: usize>(nodes: usize) {
+    let title = format!("An array of {nodes}, {} bytes apart", size_of::<Node<PADDING>>());
+    compare(&title, nodes, &Vec::from_iter((0..nodes).map(|_| Node::<PADDING>::tree(1))));
+}
+
+fn main() {
+    println!(
+        "| Nanoseconds per node | `Scope` | foldhash | std's hasher | Ours ÷ foldhash | std ÷ ours | Our memory ÷ theirs |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for nodes in [1000, 100_000, 1_000_000] {
+        compare(&format!("A tree of {nodes}"), nodes, &[Node::<0>::tree(nodes)]);
+    }
+    strided::<8>(100_000);
+    strided::<232>(100_000);
+    strided::<4072>(100_000);
+}

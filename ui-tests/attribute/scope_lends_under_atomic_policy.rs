@@ -1,0 +1,10 @@
+// fix: "retain" => "retain_nonatomic"
+use assoc_runtime::{Scope, associated_property};
+
+#[associated_property]
+pub impl Ext for String {
+    #[associated_property(policy = "retain")]
+    fn size(&self, scope: &Scope) -> Option<&u32>;
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+// fix: key = SIZE => take
+use assoc_runtime::{Scope, associated_property};
+
+#[associated_property]
+pub impl Ext for String {
+    #[associated_property(key = SIZE)]
+    fn size(&self, scope: &Scope) -> Option<u32>;
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+// fix: path::Path> => path::PathBuf>
+use assoc_runtime::{Scope, associated_property};
+
+#[associated_property]
+pub impl Ext for String {
+    fn name(&self, scope: &Scope) -> Option<&std::path::Path>;
+}
+
+fn main() {}
