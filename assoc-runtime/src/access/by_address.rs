@@ -1,8 +1,11 @@
 //! A host that is an allocation. No other can have its address while it has a record.
 
 use super::edit::AfterUnlock;
-use crate::record::{Anchor, AnyWeak, Associations, Record, hash_address};
-use crate::table::{Shard, Table};
+use crate::record::{
+    Anchor, AnyWeak, Association, Associations, KeyInfo, Record, TableKind, hash_address,
+};
+use crate::sync::{Counted, Loan};
+use crate::table::{Shard, Table, with_table};
 
 pub trait PointerHost {
     /// When it is false, the table need not be asked.
@@ -17,8 +20,47 @@ pub trait PointerHost {
     fn note_record(&self, _has_record: bool) {}
 }
 
+pub(super) fn read(
+    table: TableKind,
+    address: usize,
+    key: &KeyInfo,
+    look: &mut dyn FnMut(&Association),
+) -> bool {
+    read_all(table, address, |associations| associations.get(key).map(look)).is_some()
+}
+
+pub(super) fn lend(table: TableKind, address: usize, key: &KeyInfo) -> Option<Loan> {
+    with_table!(table, |table| {
+        table.lend(hash_address(address), |shard| find(shard, address)?.get(key)?.counted())
+    })
+}
+
+pub(super) fn overwrite(
+    table: TableKind,
+    address: usize,
+    key: &KeyInfo,
+    overwrite: &mut dyn FnMut(&mut Counted),
+) {
+    let hash = hash_address(address);
+    let change = |shard: &mut Shard| {
+        let record = shard.find_mut(hash, |record| record.anchor.is_at(address))?;
+        record.associations.get_mut(key).map(Association::get_mut).map(overwrite)
+    };
+    with_table!(table, |table| table.write(hash, change));
+}
+
 #[inline]
-pub(super) fn find(shard: &Shard, address: usize) -> Option<&Associations> {
+pub(super) fn read_all<R>(
+    table: TableKind,
+    address: usize,
+    look: impl FnOnce(&Associations) -> Option<R>,
+) -> Option<R> {
+    with_table!(table, |table| table
+        .read(hash_address(address), |shard| look(find(shard, address)?)))
+}
+
+#[inline]
+fn find(shard: &Shard, address: usize) -> Option<&Associations> {
     let record = shard.find(hash_address(address), |record| record.anchor.is_at(address))?;
     Some(&record.associations)
 }
@@ -43,12 +85,13 @@ pub(super) fn edit(
     after.finish(table);
 }
 
-pub(super) fn remove(table: impl Table, address: usize, host: &dyn PointerHost) -> Option<Record> {
+pub(super) fn remove(table: TableKind, address: usize, host: &dyn PointerHost) -> Option<Record> {
     let hash = hash_address(address);
-    table.write(hash, |shard| {
+    let remove = |shard: &mut Shard| {
         host.note_record(false);
         shard.remove(hash, |record| record.anchor.is_at(address))
-    })?
+    };
+    with_table!(table, |table| table.write(hash, remove))?
 }
 
 #[cfg(all(test, not(assoc_loom)))]

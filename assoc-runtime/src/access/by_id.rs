@@ -7,9 +7,12 @@
 use std::sync::Arc;
 
 use super::edit::{AfterUnlock, Intent};
-use crate::record::{Anchor, Associations, IdAnchor, Probe, Record, RecordId};
+use crate::record::{
+    Anchor, Association, Associations, IdAnchor, KeyInfo, Probe, Record, RecordId, TableKind,
+};
 use crate::sweep::{closing, evict_id, may_sweep, probe};
-use crate::table::{Shard, Table};
+use crate::sync::{Counted, Loan};
+use crate::table::{Shard, Table, with_table};
 
 pub trait IdHost {
     /// Runs under the lock.
@@ -20,9 +23,9 @@ pub trait IdHost {
     fn probe(&self) -> Option<Probe>;
 }
 
-/// One access to an id.
-pub(super) struct IdAccess<'host> {
-    pub(super) hash: u32,
+/// One edit of an id.
+struct IdEdit<'host> {
+    hash: u32,
     host: &'host dyn IdHost,
     // What it has gathered. These own user values, so they stay outside the lock.
     to_ask: Option<Arc<IdAnchor>>,
@@ -39,41 +42,103 @@ enum Missing {
     Probe,
 }
 
-impl<'host> IdAccess<'host> {
-    #[inline]
-    pub(super) fn new<T: Table>(_table: T, hash: u32, host: &'host dyn IdHost) -> Self {
-        Self {
-            hash: closing::record_hash(T::KIND, hash, |anchor| host.is(anchor)),
-            host,
-            to_ask: None,
-            found_alive: None,
-            new_anchor: None,
-            new_probe: None,
-            newly_watched: None,
+pub(super) fn read(
+    table: TableKind,
+    hash: u32,
+    host: &dyn IdHost,
+    key: &KeyInfo,
+    look: &mut dyn FnMut(&Association),
+) -> bool {
+    read_all(table, hash, host, |associations| associations.get(key).map(look)).is_some()
+}
+
+pub(super) fn lend(table: TableKind, hash: u32, host: &dyn IdHost, key: &KeyInfo) -> Option<Loan> {
+    let (hash, mut to_ask) = (closing::record_hash(table, hash, |it| host.is(it)), None);
+    let loan = with_table!(table, |table| {
+        table.lend(hash, |shard| find(shard, hash, host, &mut to_ask)?.get(key)?.counted())
+    })?;
+    to_ask.is_none_or(|anchor| probe::is_alive(&anchor)).then_some(loan)
+}
+
+#[inline]
+pub(super) fn read_all<R>(
+    table: TableKind,
+    hash: u32,
+    host: &dyn IdHost,
+    look: impl FnOnce(&Associations) -> Option<R>,
+) -> Option<R> {
+    let (hash, mut to_ask) = (closing::record_hash(table, hash, |it| host.is(it)), None);
+    let seen = with_table!(table, |table| {
+        table.read(hash, |shard| look(find(shard, hash, host, &mut to_ask)?))
+    })?;
+    to_ask.is_none_or(|anchor| probe::is_alive(&anchor)).then_some(seen)
+}
+
+/// What is read from the result counts only if the probe of `to_ask` then says so.
+#[inline]
+fn find<'shard>(
+    shard: &'shard Shard,
+    hash: u32,
+    host: &dyn IdHost,
+    to_ask: &mut Option<Arc<IdAnchor>>,
+) -> Option<&'shard Associations> {
+    let record = shard.find(hash, |record| is_record_of(hash, host, record))?;
+    if record.anchor.is_watched() {
+        *to_ask = record.anchor.id().cloned();
+    }
+    Some(&record.associations)
+}
+
+#[inline]
+fn is_record_of(hash: u32, host: &dyn IdHost, record: &Record) -> bool {
+    record.id.hash() == hash
+        && record.anchor.id().is_some_and(|anchor| !anchor.is_retired() && host.is(anchor))
+}
+
+pub(super) fn overwrite(
+    table: TableKind,
+    hash: u32,
+    host: &dyn IdHost,
+    key: &KeyInfo,
+    overwrite: &mut dyn FnMut(&mut Counted),
+) {
+    edit(table, hash, host, Intent::Overwrite, &mut |associations| {
+        if let Some(association) = associations.get_mut(key) {
+            overwrite(association.get_mut());
         }
-    }
+    });
+}
 
-    /// What is read from these counts only if [`Self::is_alive`] then says so.
-    #[inline]
-    pub(super) fn find<'shard>(&mut self, shard: &'shard Shard) -> Option<&'shard Associations> {
-        let record = shard.find(self.hash, |record| self.is_host(record))?;
-        self.to_ask = record.anchor.id().filter(|anchor| anchor.probe.get().is_some()).cloned();
-        Some(&record.associations)
-    }
+/// Everything goes, so it does not matter whether the host is alive.
+pub(super) fn remove(table: TableKind, hash: u32, host: &dyn IdHost) -> Option<Record> {
+    let hash = closing::record_hash(table, hash, |it| host.is(it));
+    let remove = |shard: &mut Shard| shard.remove(hash, |record| is_record_of(hash, host, record));
+    with_table!(table, |table| table.write(hash, remove))?
+}
 
-    #[inline]
-    pub(super) fn is_alive(&self) -> bool {
-        self.to_ask.as_deref().is_none_or(probe::is_alive)
-    }
+#[inline(never)]
+pub(super) fn edit(
+    table: TableKind,
+    hash: u32,
+    host: &dyn IdHost,
+    intent: Intent,
+    change: &mut dyn FnMut(&mut Associations),
+) {
+    let mut edit = IdEdit {
+        hash: closing::record_hash(table, hash, |it| host.is(it)),
+        host,
+        to_ask: None,
+        found_alive: None,
+        new_anchor: None,
+        new_probe: None,
+        newly_watched: None,
+    };
+    with_table!(table, |table| edit.run(table, intent, change));
+}
 
-    /// Everything goes, so it does not matter whether the host is alive.
-    pub(super) fn remove(self, table: impl Table) -> Option<Record> {
-        table.write(self.hash, |shard| shard.remove(self.hash, |record| self.is_host(record)))?
-    }
-
-    #[inline(never)]
-    pub(super) fn edit(
-        mut self,
+impl IdEdit<'_> {
+    fn run(
+        &mut self,
         table: impl Table,
         intent: Intent,
         mut change: &mut dyn FnMut(&mut Associations),
@@ -101,15 +166,9 @@ impl<'host> IdAccess<'host> {
         after.finish(table);
     }
 
-    #[inline]
-    fn is_host(&self, record: &Record) -> bool {
-        record.id.hash == self.hash
-            && record.anchor.id().is_some_and(|anchor| !anchor.is_retired() && self.host.is(anchor))
-    }
-
     /// The address of the record's anchor if there is one, once all is at hand to edit or make it.
     fn locate(&mut self, shard: &Shard, intent: Intent) -> Result<Option<usize>, Missing> {
-        let record = shard.find(self.hash, |record| self.is_host(record));
+        let record = shard.find(self.hash, |record| is_record_of(self.hash, self.host, record));
         let Some((record, anchor)) = record.and_then(|it| Some((it.id, it.anchor.id()?))) else {
             let lacks_anchor = intent == Intent::Store && self.new_anchor.is_none();
             return if lacks_anchor { Err(Missing::Anchor) } else { Ok(None) };

@@ -20,8 +20,9 @@ pub(super) enum Intent {
 pub(super) struct AfterUnlock {
     /// Those of a host that has no record, until it gets one.
     staged: Associations,
-    /// The new record, and whether its host is watched.
-    added: Option<(RecordId, bool)>,
+    is_added: bool,
+    /// The new record, if its host is watched.
+    watched: Option<RecordId>,
     emptied: Option<Record>,
 }
 
@@ -44,8 +45,8 @@ impl AfterUnlock {
         if has_record && !needs_record {
             self.emptied = shard.remove(hash, is_host);
         } else if needs_record && !has_record {
-            let record = shard.insert(hash, anchor, &mut self.staged);
-            self.added = Some((record.id, record.anchor.is_watched()));
+            self.watched = shard.insert(hash, anchor, &mut self.staged);
+            self.is_added = true;
         }
         needs_record
     }
@@ -57,9 +58,9 @@ impl AfterUnlock {
     }
 
     #[inline]
-    pub(super) fn finish(self, table: impl Table) {
-        if let Some((record, is_watched)) = self.added {
-            after_addition(table, is_watched.then_some(record));
+    pub(super) fn finish(&self, table: impl Table) {
+        if self.is_added {
+            after_addition(table, self.watched);
         }
     }
 }

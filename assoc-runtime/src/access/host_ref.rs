@@ -1,13 +1,13 @@
 //! The operations on one host. Their closures run under the lock, and so run no user code.
 
 use super::by_address::{self, PointerHost};
-use super::by_id::{IdAccess, IdHost};
+use super::by_id::{self, IdHost};
 use super::edit::Intent;
 use super::own_writes::{self, OwnWrites, PropertyOfHost};
-use crate::record::{Association, Associations, KeyInfo, TableKind, hash_address};
+use crate::record::{Association, Associations, KeyInfo, TableKind};
 use crate::sweep::{release_association, release_record};
 use crate::sync::{Counted, Loan};
-use crate::table::{Table, with_table};
+use crate::table::with_table;
 
 /// A host of any kind, and the table that it belongs in.
 #[derive(Clone, Copy)]
@@ -44,21 +44,20 @@ impl<'host> HostRef<'host> {
     }
 
     /// What `look` saw counts only if this returns `true`.
+    #[inline]
     pub(crate) fn read(&self, key: &KeyInfo, look: &mut dyn FnMut(&Association)) -> bool {
-        self.read_all(|associations| associations.get(key).map(look)).is_some()
+        match self.identity {
+            Identity::Address(address, _) => by_address::read(self.table, address, key, look),
+            Identity::Id(hash, host) => by_id::read(self.table, hash, host, key, look),
+        }
     }
 
+    #[inline]
     pub(crate) fn lend(&self, key: &KeyInfo) -> Option<Loan> {
-        with_table!(self.table, |table| match self.identity {
-            Identity::Address(address, _) => table.lend(hash_address(address), |shard| {
-                by_address::find(shard, address)?.get(key)?.counted()
-            }),
-            Identity::Id(hash, host) => {
-                let mut id = IdAccess::new(table, hash, host);
-                let loan = table.lend(id.hash, |shard| id.find(shard)?.get(key)?.counted())?;
-                id.is_alive().then_some(loan)
-            }
-        })
+        match self.identity {
+            Identity::Address(address, _) => by_address::lend(self.table, address, key),
+            Identity::Id(hash, host) => by_id::lend(self.table, hash, host, key),
+        }
     }
 
     pub(crate) fn has_record(&self) -> bool {
@@ -96,19 +95,21 @@ impl<'host> HostRef<'host> {
     }
 
     /// Gives the stored cell to `overwrite`, if there is one. Its count includes every loan.
+    #[inline]
     pub(crate) fn overwrite(&self, key: &KeyInfo, overwrite: &mut dyn FnMut(&mut Counted)) {
-        self.edit(Intent::Overwrite, |associations| {
-            if let Some(association) = associations.get_mut(key) {
-                overwrite(association.get_mut());
+        match self.identity {
+            Identity::Address(address, _) => {
+                by_address::overwrite(self.table, address, key, overwrite)
             }
-        });
+            Identity::Id(hash, host) => by_id::overwrite(self.table, hash, host, key, overwrite),
+        }
     }
 
     pub(crate) fn remove_all(&self) {
-        let record = with_table!(self.table, |table| match self.identity {
-            Identity::Address(address, host) => by_address::remove(table, address, host),
-            Identity::Id(hash, host) => IdAccess::new(table, hash, host).remove(table),
-        });
+        let record = match self.identity {
+            Identity::Address(address, host) => by_address::remove(self.table, address, host),
+            Identity::Id(hash, host) => by_id::remove(self.table, hash, host),
+        };
         if let Some(record) = record {
             release_record(self.table, record);
         }
@@ -149,25 +150,19 @@ impl<'host> HostRef<'host> {
 
     #[inline]
     fn read_all<R>(&self, look: impl FnOnce(&Associations) -> Option<R>) -> Option<R> {
-        with_table!(self.table, |table| match self.identity {
-            Identity::Address(address, _) => {
-                table.read(hash_address(address), |shard| look(by_address::find(shard, address)?))
-            }
-            Identity::Id(hash, host) => {
-                let mut id = IdAccess::new(table, hash, host);
-                let seen = table.read(id.hash, |shard| look(id.find(shard)?))?;
-                id.is_alive().then_some(seen)
-            }
-        })
+        match self.identity {
+            Identity::Address(address, _) => by_address::read_all(self.table, address, look),
+            Identity::Id(hash, host) => by_id::read_all(self.table, hash, host, look),
+        }
     }
 
     #[inline]
     fn edit(&self, intent: Intent, mut change: impl FnMut(&mut Associations)) {
-        with_table!(self.table, |table| match self.identity {
-            Identity::Address(address, host) => by_address::edit(table, address, host, change),
-            Identity::Id(hash, host) => {
-                IdAccess::new(table, hash, host).edit(table, intent, &mut change);
+        match self.identity {
+            Identity::Address(address, host) => {
+                with_table!(self.table, |table| by_address::edit(table, address, host, change));
             }
-        });
+            Identity::Id(hash, host) => by_id::edit(self.table, hash, host, intent, &mut change),
+        }
     }
 }

@@ -41,9 +41,12 @@ where
         if !self.host.may_have_record() {
             return None;
         }
-        let Some(read) = O::READ_LOCKED else { return O::from_lent(self.lend()?) };
+        if !O::READS_LOCKED {
+            return O::from_lent(self.lend()?);
+        }
         let mut value = None;
-        let counts = self.host.read(self.key, &mut |found| value = read(Self::stored_in(found)));
+        let mut look = |found: &Association| value = O::read_locked(Self::stored_in(found));
+        let counts = self.host.read(self.key, &mut look);
         value.filter(|_| counts)
     }
 
@@ -164,7 +167,7 @@ where
         let new = self.associate(stored);
         // Taken now, as another thread may remove the value as soon as it is stored.
         let cell = new.counted().map(|cell| Lent::new(Loan::from(cell.clone())));
-        let copy = O::READ_LOCKED.and_then(|read| read(Self::stored_in(&new)));
+        let copy = O::read_locked(Self::stored_in(&new));
         let is_unset = |now: Option<&Association>| !now.map(Self::stored_in).is_some_and(S::is_set);
         let mut value = Some(new);
         while !self.host.exchange_if(self.key, &mut value, &is_unset) {

@@ -7,16 +7,19 @@ use super::storage::Storage;
 use crate::record::fits_inline;
 use crate::sync::{Counted, Lent, Loan};
 
-/// Makes a getter's result without running user code.
-type ReadLocked<Stored, Value> = fn(&Stored) -> Option<Value>;
-
 pub trait Output<V, S: Storage<V>> {
     type Value;
 
-    /// If there is one, a read needs no loan.
-    const READ_LOCKED: Option<ReadLocked<S::Stored, Self::Value>> = None;
+    /// Whether [`Self::read_locked`] can do without a loan.
+    const READS_LOCKED: bool = false;
     /// Whether the value sits in the record itself, and not in a cell on the heap.
-    const IS_INLINE: bool = Self::READ_LOCKED.is_some() && fits_inline::<S::Stored>();
+    const IS_INLINE: bool = Self::READS_LOCKED && fits_inline::<S::Stored>();
+
+    /// Runs no user code.
+    #[inline]
+    fn read_locked(_: &S::Stored) -> Option<Self::Value> {
+        None
+    }
 
     fn from_lent(stored: Lent<S::Stored>) -> Option<Self::Value>;
     fn from_stored(stored: S::Stored) -> Option<Self::Value>;
@@ -55,12 +58,22 @@ impl<V: Clone, S: Storage<V>> Output<V, S> for Cloned {
 
 impl<V: Copy, S: Storage<V, Stored = V>> Output<V, S> for Copied {
     owned!();
-    const READ_LOCKED: Option<ReadLocked<V, V>> = Some(|value| Some(*value));
+    const READS_LOCKED: bool = true;
+
+    #[inline]
+    fn read_locked(value: &V) -> Option<V> {
+        Some(*value)
+    }
 }
 
 impl<V: Pointer, S: Storage<V>> Output<V, S> for Retained {
     owned!();
-    const READ_LOCKED: Option<ReadLocked<S::Stored, V>> = Some(S::get);
+    const READS_LOCKED: bool = true;
+
+    #[inline]
+    fn read_locked(stored: &S::Stored) -> Option<V> {
+        S::get(stored)
+    }
 }
 
 impl<V, S: Storage<V, Stored: 'static>> Output<V, S> for Lending {
@@ -79,8 +92,13 @@ impl<V, S: Storage<V, Stored: 'static>> Output<V, S> for Lending {
 impl<V, S: Storage<V>, O: Output<V, S>> Output<V, S> for InCell<O> {
     type Value = O::Value;
 
-    const READ_LOCKED: Option<ReadLocked<S::Stored, O::Value>> = O::READ_LOCKED;
+    const READS_LOCKED: bool = O::READS_LOCKED;
     const IS_INLINE: bool = false;
+
+    #[inline]
+    fn read_locked(stored: &S::Stored) -> Option<O::Value> {
+        O::read_locked(stored)
+    }
 
     #[inline]
     fn from_lent(stored: Lent<S::Stored>) -> Option<O::Value> {

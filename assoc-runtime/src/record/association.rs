@@ -31,12 +31,8 @@ struct WordType {
     as_any: fn(*mut Word) -> *mut dyn Any,
 }
 
-/// A `u64` or a pointer, on any target.
-#[repr(C)]
-union Word {
-    _number: MaybeUninit<u64>,
-    _pointer: MaybeUninit<*const ()>,
-}
+/// Not a union, which would keep an association out of registers.
+type Word = MaybeUninit<*const ()>;
 
 /// It is not `Send`: whoever shares it answers for the value's type.
 pub struct Association {
@@ -80,7 +76,7 @@ impl Association {
         let word_type =
             WordType { id: TypeId::of::<T>(), needs_drop: mem::needs_drop::<T>(), as_any };
         assert!(fits_inline::<T>() && key.register(word_type) == TypeId::of::<T>());
-        let mut word = Word { _number: MaybeUninit::uninit() };
+        let mut word = Word::uninit();
         // SAFETY: it fits.
         unsafe { ptr::from_mut(&mut word).cast::<T>().write(value) };
         Self { key, word }
@@ -118,16 +114,17 @@ impl Association {
 
     #[inline]
     pub(crate) fn counted(&self) -> Option<&Counted> {
-        self.holds::<Counted>().then(|| self.get())
+        // SAFETY: as in `get`.
+        self.holds::<Counted>().then(|| unsafe { &*ptr::from_ref(&self.word).cast() })
     }
 
     #[inline]
-    pub(crate) fn find_links(&mut self, links: &mut Vec<Link>) {
-        let Some(find_links) = self.key.find_links.get() else { return };
+    pub(crate) fn find_links(&mut self) -> Option<Box<[Link]>> {
+        let find_links = self.key.find_links.get()?;
         match self.counted() {
-            Some(counted) => find_links(counted.as_any(), links),
+            Some(counted) => find_links(counted.as_any()),
             // SAFETY: the word holds a value of the key's type.
-            None => find_links(unsafe { &*(self.key.word_type().as_any)(&mut self.word) }, links),
+            None => find_links(unsafe { &*(self.key.word_type().as_any)(&mut self.word) }),
         }
     }
 

@@ -18,7 +18,7 @@ pub struct Link {
 }
 
 /// Lists the hosts that dropping a value would probably kill. It runs no user code.
-pub type FindLinks = fn(&dyn Any, &mut Vec<Link>);
+pub type FindLinks = fn(&dyn Any) -> Option<Box<[Link]>>;
 
 /// `Arc` or `Rc`.
 pub trait Linking: 'static {
@@ -41,16 +41,12 @@ macro_rules! linking {
 linking!(Arc, Global);
 linking!(Rc, Local);
 
-#[inline]
-pub(crate) fn links_in<P: Linking>(value: &dyn Any, links: &mut Vec<Link>) {
+pub(crate) fn links_in<P: Linking>(value: &dyn Any) -> Option<Box<[Link]>> {
     let pointer = value.downcast_ref::<P>().or_else(|| value.downcast_ref::<Option<P>>()?.as_ref());
-    if let Some(link) = pointer.and_then(|pointer| pointer.link(1)) {
-        links.push(link);
-    }
+    Some(Box::new([pointer?.link(1)?]))
 }
 
-pub(crate) fn links_in_vec<P: Linking>(value: &dyn Any, links: &mut Vec<Link>) {
-    if let Some(pointers) = value.downcast_ref::<Vec<P>>() {
-        links.extend(pointers.iter().filter_map(|pointer| pointer.link(pointers.len())));
-    }
+pub(crate) fn links_in_vec<P: Linking>(value: &dyn Any) -> Option<Box<[Link]>> {
+    let pointers = value.downcast_ref::<Vec<P>>()?;
+    Some(pointers.iter().filter_map(|pointer| pointer.link(pointers.len())).collect())
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::collect::{Sweep, youngest};
 use super::pause::pause_collect;
-use super::step::step;
+use super::step::full_step;
 use crate::table::{Global, Table};
 
 /// How many of the youngest hosts each tick looks at.
@@ -76,7 +76,7 @@ fn tick(slice: usize, stop: &Receiver<()>) {
         count *= 2;
     }
     Global.schedule(|schedule| schedule.hurry_cursor(slice));
-    while is_wanted() && panic::catch_unwind(|| step(Global)).unwrap_or(true) {}
+    while is_wanted() && panic::catch_unwind(|| full_step(Global)).unwrap_or(true) {}
 }
 
 impl Drop for Collector {

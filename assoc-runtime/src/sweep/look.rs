@@ -8,20 +8,19 @@ use crate::record::{IdAnchor, Liveness, Record, hash_address};
 use crate::table::{Look, Seen, Table};
 
 /// What the first half of a look leaves for the second, which runs user code.
-pub(super) enum Suspect {
+#[derive(Default)]
+pub(super) struct Suspect {
     /// Already out of the table.
-    Dead(Record),
-    Watched {
-        hash: u32,
-        anchor: Arc<IdAnchor>,
-    },
+    dead: Option<Record>,
+    /// With its hash.
+    watched: Option<(u32, Arc<IdAnchor>)>,
 }
 
 /// Runs no user code, and so may run under the schedule's lock.
 #[inline]
-pub(super) fn examine(table: impl Table, look: Look, suspect: &mut Option<Suspect>) -> Seen {
+pub(super) fn examine(table: impl Table, look: Look, suspect: &mut Suspect) -> Seen {
     let hash = match look {
-        Look::First(id) | Look::Again(id) | Look::ByCursor(id) => id.hash,
+        Look::First(id) | Look::Again(id) | Look::ByCursor(id) => id.hash(),
         Look::LinkTarget(address) => hash_address(address),
     };
     let is_host = |record: &Record| match look {
@@ -32,7 +31,7 @@ pub(super) fn examine(table: impl Table, look: Look, suspect: &mut Option<Suspec
     let mut is_dead = |record: &Record| {
         let liveness = record.anchor.liveness();
         if let Liveness::AskProbe(anchor) = liveness {
-            *suspect = Some(Suspect::Watched { hash, anchor: anchor.clone() });
+            suspect.watched = Some((hash, anchor.clone()));
         }
         let is_dead = matches!(liveness, Liveness::Dead);
         seen = if is_dead { Seen::Gone } else { Seen::Present };
@@ -43,29 +42,25 @@ pub(super) fn examine(table: impl Table, look: Look, suspect: &mut Option<Suspec
         || table.read(hash, |shard| shard.find(hash, is_host).map(&mut is_dead)) == Some(true);
     if is_worth_a_write {
         let is_dead_host = |record: &Record| is_host(record) && is_dead(record);
-        if let Some(record) = table.write(hash, |shard| shard.remove(hash, is_dead_host)).flatten()
-        {
-            *suspect = Some(Suspect::Dead(record));
-        }
+        table.write(hash, |shard| suspect.dead = shard.remove(hash, is_dead_host));
     }
     seen
 }
 
 impl Suspect {
-    /// Releases the host if it is dead, and says whether it was.
     #[inline]
-    pub(super) fn release_if_dead<T: Table>(self, table: T) -> bool {
-        match self {
-            Self::Dead(record) => {
-                release_record(T::KIND, record);
-                true
-            }
-            // If a probe that collects ran the others, and they did the same, it would take
-            // factorial time.
-            Self::Watched { hash, anchor } => {
-                !probe::is_running() && !probe::is_alive(&anchor) && evict_id(table, hash, &anchor)
-            }
-        }
+    pub(super) fn exists(&self) -> bool {
+        self.dead.is_some() || self.watched.is_some()
+    }
+
+    /// Releases the host if it is dead, and says whether it was. No suspect is left.
+    #[inline]
+    pub(super) fn release_if_dead<T: Table>(&mut self, table: T) -> bool {
+        // If a probe that collects ran the others, and they did the same, it would take factorial time.
+        let is_evicted = self.watched.take().is_some_and(|(hash, anchor)| {
+            !probe::is_running() && !probe::is_alive(&anchor) && evict_id(table, hash, &anchor)
+        });
+        self.dead.take().map(|record| release_record(T::KIND, record)).is_some() || is_evicted
     }
 }
 

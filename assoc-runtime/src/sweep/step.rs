@@ -8,13 +8,16 @@ use super::probe;
 use crate::record::RecordId;
 use crate::sync::FirstPanic;
 use crate::sync::shim::per_thread;
-use crate::table::{Look, Schedule, Table};
+use crate::table::{Look, Schedule, Seen, Table};
 
-/// The manual promises 256, which leaves room for the last owner of a reused id.
+/// The manual promises 256, which leaves room for the nursery and for the last owner of an id.
 const LOOKS_PER_STEP: usize = 250;
 
 per_thread! {
     static ADDITIONS: Cell<usize> = Cell::new(0);
+    /// For each table, whether the next addition must take a step. A thread's first does, or many
+    /// short-lived threads might take none.
+    static IS_BEHIND: [Cell<bool>; 2] = [Cell::new(true), Cell::new(true)];
 }
 
 struct Step {
@@ -30,63 +33,61 @@ pub(super) fn additions_by_this_thread() -> usize {
 
 /// `watched` is the new record, if its host can be seen to die.
 #[inline]
-pub(crate) fn after_addition(table: impl Table, watched: Option<RecordId>) {
-    let is_in_probe = probe::is_running();
-    ADDITIONS.with(|count| count.set(count.get().wrapping_add(usize::from(!is_in_probe))));
-    let looks = if may_sweep() { LOOKS_PER_STEP } else { 0 };
-    run(table, looks, |schedule| {
-        schedule.count_addition();
-        if let Some(record) = watched {
-            schedule.enrol(record);
-        }
-    });
+pub(crate) fn after_addition<T: Table>(table: T, watched: Option<RecordId>) {
+    ADDITIONS.with(|count| count.set(count.get().wrapping_add(usize::from(!probe::is_running()))));
+    let (may_sweep, mut suspect) = (may_sweep(), Suspect::default());
+    let survives =
+        |host| !may_sweep || examine(table, Look::First(host), &mut suspect) == Seen::Present;
+    let Some(is_report_due) = table.nursery(|nursery| nursery.add(watched, survives)) else {
+        return;
+    };
+    // The values released here may add hosts, and must not start steps within this one.
+    let _pause = pause_collect();
+    suspect.release_if_dead(table);
+    if is_report_due || IS_BEHIND.with(|tables| tables[T::KIND as usize].get()) {
+        let is_behind = step(table, if may_sweep { LOOKS_PER_STEP } else { 0 });
+        IS_BEHIND.with(|tables| tables[T::KIND as usize].set(is_behind));
+    }
 }
 
 /// Takes a step without an addition, and says whether more may be due.
-pub(super) fn step(table: impl Table) -> bool {
-    run(table, LOOKS_PER_STEP, |_| ())
+pub(super) fn full_step(table: impl Table) -> bool {
+    step(table, LOOKS_PER_STEP)
 }
 
-#[inline]
-fn run(table: impl Table, looks: usize, prepare: impl FnOnce(&mut Schedule)) -> bool {
+#[inline(never)]
+fn step(table: impl Table, looks: usize) -> bool {
     let mut step = Step { looks_left: looks, was_by_cursor: false };
-    let mut suspect = None;
+    let (mut suspect, mut panic) = (Suspect::default(), FirstPanic::default());
     table.schedule(|schedule| {
-        prepare(schedule);
+        table.nursery(|nursery| schedule.hear_from(nursery));
+        table.empty_nurseries(schedule, false);
         step.find_suspect(table, schedule, &mut suspect);
     });
-    if suspect.is_some() {
-        // The values released here may add hosts, and must not start steps within this one.
-        let _pause = pause_collect();
-        let mut panic = FirstPanic::default();
-        while let Some(next) = suspect.take() {
-            let was_dead = panic.catch(|| next.release_if_dead(table)) == Some(true);
-            table.schedule(|schedule| {
-                if was_dead && step.was_by_cursor {
-                    schedule.reward_cursor();
-                }
-                step.find_suspect(table, schedule, &mut suspect);
-            });
-        }
-        panic.resume();
+    while suspect.exists() {
+        let was_dead = panic.catch(|| suspect.release_if_dead(table)) == Some(true);
+        table.schedule(|schedule| {
+            if was_dead && step.was_by_cursor {
+                schedule.reward_cursor();
+            }
+            step.find_suspect(table, schedule, &mut suspect);
+        });
     }
+    panic.resume();
     step.looks_left == 0
 }
 
 impl Step {
-    #[inline]
-    fn find_suspect(
-        &mut self,
-        table: impl Table,
-        schedule: &mut Schedule,
-        suspect: &mut Option<Suspect>,
-    ) {
-        while suspect.is_none() && self.looks_left > 0 && schedule.has_work() {
-            self.looks_left -= 1;
-            schedule.work(|look| {
+    fn find_suspect(&mut self, table: impl Table, schedule: &mut Schedule, suspect: &mut Suspect) {
+        while !suspect.exists() && self.looks_left > 0 {
+            let has_worked = schedule.work(|look| {
                 self.was_by_cursor = matches!(look, Look::ByCursor(_));
                 examine(table, look, suspect)
             });
+            if !has_worked {
+                break;
+            }
+            self.looks_left -= 1;
         }
     }
 }

@@ -26,10 +26,10 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::{array, mem, ptr};
 
 use super::counted::{Counted, Header};
-use super::shim::{AtomicPtr, Mutex, SHARDS, per_process, per_thread, wait_until};
+use super::shim::{AtomicPtr, Mutex, NURSERIES, SHARDS, per_process, per_thread, wait_until};
 
-/// One for each shard, one for the schedule, and [`NEVER_GRANTED`].
-const PERMITS: usize = SHARDS + 2;
+/// One for each shard and nursery, one for the schedule, and [`NEVER_GRANTED`].
+const PERMITS: usize = SHARDS + NURSERIES + 2;
 pub(super) const NEVER_GRANTED: usize = PERMITS - 1;
 
 const ABSENT: *mut Header = ptr::null_mut();

@@ -1,12 +1,14 @@
 //! What the global table and a thread's table both offer.
 
+use super::nursery::Nursery;
 use super::schedule::Schedule;
 use super::shard::Shard;
 use crate::record::TableKind;
 use crate::sync::shim::SHARDS;
 use crate::sync::{Counted, Loan};
 
-/// Each method runs its closure under a lock. Only `schedule`'s may call the others.
+/// Each method runs its closure under a lock. That of `schedule` may call the others, and that
+/// of `nursery` those on shards.
 ///
 /// A table is in shards so that threads seldom meet, and so that growing moves a small part of it.
 pub(crate) trait Table: Copy + 'static {
@@ -18,6 +20,10 @@ pub(crate) trait Table: Copy + 'static {
     fn write<R>(&self, hash: u32, write: impl FnOnce(&mut Shard) -> R) -> Option<R>;
     /// `None` if the table is gone with its thread.
     fn schedule<R>(&self, change: impl FnOnce(&mut Schedule) -> R) -> Option<R>;
+    /// The calling thread's. `None` if the table is gone with its thread.
+    fn nursery<R>(&self, change: impl FnOnce(&mut Nursery) -> R) -> Option<R>;
+    /// Moves the hosts of other threads that have stopped adding, or of `all` threads, to the schedule.
+    fn empty_nurseries(&self, schedule: &mut Schedule, all: bool);
 
     /// One hash that leads to each shard.
     fn shard_hashes(&self) -> impl Iterator<Item = u32> {

@@ -4,6 +4,7 @@ use std::cell::{Ref, RefCell, RefMut};
 use std::marker::PhantomData;
 
 use super::any_table::{Table, shard_index};
+use super::nursery::Nursery;
 use super::schedule::Schedule;
 use super::shard::Shard;
 use crate::record::{Record, TableKind};
@@ -18,12 +19,14 @@ pub struct Local {
 
 struct Unshared {
     schedule: RefCell<Schedule>,
+    nursery: RefCell<Nursery>,
     shards: [RefCell<Shard>; SHARDS],
 }
 
 per_thread! {
     static UNSHARED: Unshared = Unshared {
         schedule: RefCell::new(Schedule::new()),
+        nursery: RefCell::new(Nursery::new()),
         shards: [const { RefCell::new(Shard::new()) }; SHARDS],
     };
 }
@@ -54,6 +57,18 @@ impl Table for Local {
     #[inline]
     fn schedule<R>(&self, change: impl FnOnce(&mut Schedule) -> R) -> Option<R> {
         UNSHARED.try_with(|table| change(&mut borrow_mut(&table.schedule))).ok()
+    }
+
+    #[inline]
+    fn nursery<R>(&self, change: impl FnOnce(&mut Nursery) -> R) -> Option<R> {
+        UNSHARED.try_with(|table| change(&mut borrow_mut(&table.nursery))).ok()
+    }
+
+    #[inline]
+    fn empty_nurseries(&self, schedule: &mut Schedule, all: bool) {
+        if all {
+            self.nursery(|nursery| schedule.adopt(nursery));
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 //!
 //! There are three reasons for a look, in this order:
 //!
-//! 1. **Age.** A host is looked at when it is 4 additions old, then 12, 36 and so on. So one that
-//!    lived through `n` is found within `2n + 4` more. A *generation* queues the hosts that wait for
+//! 1. **Age.** A host is looked at 12 additions after it has left its [`Nursery`], then 36, 108 and
+//!    so on. So one that lived through `n` is found within about `2n` more. A *generation* queues the hosts that wait for
 //!    the same age. Together the generations list all hosts in the order of their addition.
 //! 2. **A link** to the host was released.
 //! 3. **The cursor** passes. It moves up and down that list, slowly, but speeds up while it finds
@@ -11,13 +11,15 @@
 //!    in other types, which mostly run with the order of addition or against it.
 
 use std::collections::VecDeque;
+use std::mem;
 
+use super::nursery::Nursery;
 use crate::record::RecordId;
 
 /// The last generation's age would not fit the clock. Only the cursor looks at it.
-const GENERATIONS: usize = 20;
+const GENERATIONS: usize = 19;
 const AGES: [u32; GENERATIONS - 1] = {
-    let (mut ages, mut index) = ([4; GENERATIONS - 1], 1);
+    let (mut ages, mut index) = ([12; GENERATIONS - 1], 1);
     while index < ages.len() {
         ages[index] = ages[index - 1] * 3;
         index += 1;
@@ -38,8 +40,8 @@ const SMALL: usize = 64;
 pub struct Schedule {
     now: u32,
     generations: Vec<Generation>,
-    /// For this many more additions, only the youngest generation can be due.
-    quiet_for: u32,
+    /// This many of the youngest generation are due whatever their age.
+    overdue: usize,
     /// Of entries, in all generations.
     len: usize,
     /// The addresses of hosts whose links were released.
@@ -55,6 +57,7 @@ struct Generation {
 }
 
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
 struct Entry {
     /// The cursor blanks an entry, as it cannot remove one from the middle.
     record: Option<RecordId>,
@@ -101,16 +104,26 @@ impl Schedule {
             low_water: 0,
         };
         let generations = Vec::new();
-        Self { now: 0, generations, quiet_for: u32::MAX, len: 0, link_targets: Vec::new(), cursor }
+        Self { now: 0, generations, overdue: 0, len: 0, link_targets: Vec::new(), cursor }
     }
 
-    #[inline]
-    pub(crate) fn count_addition(&mut self) {
-        self.now = self.now.wrapping_add(1);
-        self.quiet_for = self.quiet_for.saturating_sub(1);
-        if self.now % CURSOR_PERIOD == 0 {
-            self.pace_cursor();
+    /// Counts the nursery's additions, and takes over its survivors.
+    pub(crate) fn hear_from(&mut self, nursery: &mut Nursery) {
+        let report = nursery.report();
+        let additions = mem::take(&mut report.additions);
+        let looks = (self.now % CURSOR_PERIOD + additions) / CURSOR_PERIOD;
+        self.now = self.now.wrapping_add(additions);
+        report.survivors.drain(..).for_each(|record| self.enrol(record));
+        self.pace_cursor(looks as usize);
+    }
+
+    /// Takes over its young hosts too, which are due at once, as they may be old by now.
+    pub(super) fn adopt(&mut self, nursery: &mut Nursery) {
+        self.hear_from(nursery);
+        for record in nursery.take_young().into_iter().flatten() {
+            self.enrol(record);
         }
+        self.overdue = self.generations.first().map_or(0, |youngest| youngest.entries.len());
     }
 
     #[inline]
@@ -133,25 +146,20 @@ impl Schedule {
         next
     }
 
+    /// Does the next piece of work, which calls `look` once at most. Says whether there was any.
     #[inline]
-    pub(crate) fn has_work(&self) -> bool {
-        self.quiet_for == 0
-            || self.is_due(0)
-            || !self.link_targets.is_empty()
-            || self.cursor.looks_earned > 0
-    }
-
-    /// Does the next piece of work, which calls `look` once at most.
-    #[inline]
-    pub(crate) fn work(&mut self, look: impl FnOnce(Look) -> Seen) {
-        if let Some(generation) = self.due_generation() {
+    pub(crate) fn work(&mut self, look: impl FnOnce(Look) -> Seen) -> bool {
+        if let Some(generation) = (0..self.generations.len()).find(|&it| self.is_due(it)) {
             self.look_by_age(generation, look);
         } else if let Some(address) = self.next_link_target() {
             look(Look::LinkTarget(address));
         } else if self.cursor.looks_earned > 0 {
             self.cursor.looks_earned -= 1;
             self.advance_cursor(|record| look(Look::ByCursor(record)));
+        } else {
+            return false;
         }
+        true
     }
 
     /// For a dead host that the cursor has found.
@@ -178,27 +186,27 @@ impl Schedule {
             generation.shrink_if_sparse();
         }
         self.len = self.generations.iter().map(|generation| generation.entries.len()).sum();
-        (self.cursor.index, self.cursor.looks_earned) = (0, 0);
+        (self.overdue, self.cursor.index, self.cursor.looks_earned) = (0, 0, 0);
     }
 
     fn advance_cursor(&mut self, look: impl FnOnce(RecordId) -> Seen) {
         let Some(index) = self.cursor.advance(&self.generations) else { return };
         let generation = &mut self.generations[self.cursor.generation];
-        let record = &mut generation.entries[index].record;
-        if record.take_if(|record| look(*record) == Seen::Gone).is_none() {
+        if generation.entries[index].record.is_none_or(|record| look(record) == Seen::Present) {
             return;
         }
+        generation.entries[index].record = None;
         generation.blanks += 1;
         if generation.blanks * 2 > generation.entries.len() {
             let before = generation.entries.range(..self.cursor.index);
-            self.cursor.index = before.filter(|entry| entry.record.is_some()).count();
-            generation.entries.retain(|entry| entry.record.is_some());
-            self.len -= std::mem::take(&mut generation.blanks);
+            self.cursor.index = before.filter(|entry| { entry.record }.is_some()).count();
+            generation.entries.retain(|entry| { entry.record }.is_some());
+            self.len -= mem::take(&mut generation.blanks);
             generation.shrink_if_sparse();
         }
     }
 
-    fn pace_cursor(&mut self) {
+    fn pace_cursor(&mut self, looks: usize) {
         let cursor = &mut self.cursor;
         if cursor.is_thorough && cursor.looks_earned == 0 {
             (cursor.is_thorough, cursor.low_water) = (false, self.len);
@@ -206,56 +214,31 @@ impl Schedule {
         cursor.low_water = cursor.low_water.min(self.len);
         let has_doubled = !cursor.is_thorough && self.len > 2 * cursor.low_water + SMALL;
         cursor.is_thorough |= has_doubled;
-        self.hurry_cursor(if has_doubled { self.len } else { 1 });
-    }
-
-    /// How many additions it takes until the oldest of a generation is due.
-    #[inline]
-    fn wait(&self, generation: usize) -> Option<u32> {
-        let oldest = self.generations.get(generation)?.entries.front()?;
-        Some(AGES.get(generation)?.saturating_sub(self.now.wrapping_sub(oldest.born)))
+        self.hurry_cursor(if has_doubled { self.len } else { looks });
     }
 
     #[inline]
     fn is_due(&self, generation: usize) -> bool {
-        self.wait(generation) == Some(0)
-    }
-
-    #[inline]
-    fn due_generation(&mut self) -> Option<usize> {
-        if self.is_due(0) {
-            return Some(0);
-        }
-        if self.quiet_for > 0 {
-            return None;
-        }
-        let mut shortest = u32::MAX;
-        for generation in 1..self.generations.len() {
-            match self.wait(generation).unwrap_or(u32::MAX) {
-                0 => return Some(generation),
-                wait => shortest = shortest.min(wait),
-            }
-        }
-        self.quiet_for = shortest;
-        None
+        let Some(oldest) = self.generations[generation].entries.front() else { return false };
+        (generation == 0 && self.overdue > 0)
+            || AGES.get(generation).is_some_and(|&age| self.now.wrapping_sub(oldest.born) >= age)
     }
 
     #[inline]
     fn look_by_age(&mut self, number: usize, look: impl FnOnce(Look) -> Seen) {
         let generation = &mut self.generations[number];
         let Some(&entry) = generation.entries.front() else { return };
-        let reason = if number == 0 { Look::First } else { Look::Again };
-        let seen = entry.record.map(reason).map(look);
+        let seen = entry.record.map(Look::Again).map(look);
         generation.entries.pop_front();
         generation.shrink_if_sparse();
         self.len -= 1;
+        self.overdue = self.overdue.saturating_sub(1);
         if self.cursor.generation == number {
             self.cursor.index = self.cursor.index.saturating_sub(1);
         }
         generation.blanks -= usize::from(seen.is_none());
         if seen == Some(Seen::Present) {
             self.push(number + 1, entry);
-            self.quiet_for = self.quiet_for.min(self.wait(number + 1).unwrap_or(u32::MAX));
         }
     }
 
