@@ -1,5 +1,6 @@
 //! The slowest single call while a million hosts are added, churn and die, and a collector's cost.
 
+use std::hint::black_box;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 use std::thread;
@@ -19,13 +20,19 @@ pub(self) impl<H: Holds<u64>> Numbered for H {
     fn number(&self) -> Option<u64>;
 }
 
+/// The slowest call, and the time of all calls for each host.
+type Times = (Duration, Duration);
+
 /// In the thread's CPU time, so that losing the core does not count.
-fn slowest_call<H: Default>(tag: impl Fn(&H), will_die: impl Fn(&H)) -> Duration {
-    let mut slowest = Duration::ZERO;
+fn slowest_call<H: Default>(tag: impl Fn(&H), will_die: impl Fn(&H)) -> Times {
+    // Has the allocator tidy up after the last run now, and not in one of this run's calls.
+    black_box(Vec::<u8>::with_capacity(4096));
+    let (mut slowest, mut total) = (Duration::ZERO, Duration::ZERO);
     let mut timed = |call: &dyn Fn(&H), host: H| {
         let start = ThreadTime::now();
         call(&host);
-        slowest = slowest.max(start.elapsed());
+        let time = start.elapsed();
+        (slowest, total) = (slowest.max(time), total + time);
         host
     };
     let mut hosts = Vec::from_iter((0..HOSTS).map(|_| timed(&tag, H::default())));
@@ -39,16 +46,21 @@ fn slowest_call<H: Default>(tag: impl Fn(&H), will_die: impl Fn(&H)) -> Duration
         let host = timed(&tag, H::default());
         timed(&will_die, host);
     }
-    slowest
+    (slowest, total / (4 * HOSTS as u32))
 }
 
-fn ours<H: Holds<u64> + Default>() -> Duration {
-    let slowest = slowest_call(|host: &H| host.set_number(Some(1)), |_| ());
+fn ours<H: Holds<u64> + Default>() -> Times {
+    let times = slowest_call(|host: &H| host.set_number(Some(1)), |_| ());
     collect();
-    slowest
+    times
 }
 
-fn dashmap() -> Duration {
+/// What reading the clock adds to the times of one host.
+fn overhead() -> Duration {
+    slowest_call(|_: &Rc<u8>| (), |_| ()).1
+}
+
+fn dashmap() -> Times {
     let map = DashMap::<usize, (Weak<u8>, u64), RandomState>::default();
     slowest_call(
         |host: &Arc<u8>| _ = map.insert(Arc::as_ptr(host).addr(), (Arc::downgrade(host), 1)),
@@ -69,10 +81,14 @@ fn main() {
     println!(
         "| Slowest call, milliseconds | ours, `Arc` | ours, `Rc` | dashmap |\n|---|--:|--:|--:|"
     );
-    for run in 1..=RUNS {
-        let times = [ours::<Arc<u8>>(), ours::<Rc<u8>>(), dashmap()];
-        let cells = times.map(|time| format!("{:.1}", time.as_secs_f64() * 1000.0));
+    let (runs, overhead) =
+        ([(); RUNS].map(|()| [ours::<Arc<u8>>(), ours::<Rc<u8>>(), dashmap()]), overhead());
+    for (run, times) in (1..).zip(runs) {
+        let cells = times.map(|(slowest, _)| format!("{:.1}", slowest.as_secs_f64() * 1000.0));
         println!("| Run {run} | {} |", cells.join(" | "));
     }
+    let cells = runs[0]
+        .map(|(_, each)| format!("{:.1}", each.saturating_sub(overhead).as_secs_f64() * 1e6));
+    println!("| All calls for one host, microseconds | {} |", cells.join(" | "));
     println!("\nThe collector takes {:.1}% of a core.", 100.0 * collectors_share_of_a_core());
 }

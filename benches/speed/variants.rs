@@ -31,8 +31,8 @@ impl<T: Table> Table for Skipping<T> {
     }
 }
 
-/// Our 64 shards with `parking_lot`'s lock in place of our own, and none of our other costs.
-pub struct RwLockShards([Shard; 64]);
+/// Our 128 shards with `parking_lot`'s lock in place of our own, and none of our other costs.
+pub struct RwLockShards([Shard; 128]);
 
 #[derive(Default)]
 #[repr(align(128))]
@@ -41,7 +41,7 @@ struct Shard(RwLock<HashMap<usize, (Weak<Foreign>, Value)>>);
 impl RwLockShards {
     #[inline]
     fn shard(&self, host: &Host) -> &Shard {
-        &self.0[((address(host) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize]
+        &self.0[((address(host) as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 57) as usize]
     }
 }
 

@@ -13,7 +13,7 @@ use crate::table::{Global, Table};
 /// How many of the youngest hosts each tick looks at.
 const YOUNGEST: usize = 256;
 /// Each tick looks at one older host for each such part of the period.
-const PERIOD_PER_LOOK: Duration = Duration::from_micros(10);
+const PERIOD_PER_LOOK: Duration = Duration::from_micros(20);
 
 /// The guard that [`collect_every`] returns. Dropping it stops the thread and waits for it.
 #[derive(Debug)]
@@ -29,7 +29,7 @@ pub struct Collector {
 /// or waits for something that a dead host holds, such as a permit.
 ///
 /// Once in each `period` the thread looks at the youngest hosts and at a slice of the others, about
-/// 100,000 a second, and goes on while it finds dead ones. It sweeps the global table only, so not
+/// 50,000 a second, and goes on while it finds dead ones. It sweeps the global table only, so not
 /// `Rc`s or local ids. A panic in a value's `Drop` is reported and does not end it.
 ///
 /// ```

@@ -1,6 +1,7 @@
 //! A step is the bounded piece of sweeping that an addition does: the looks that are due.
 
 use std::cell::Cell;
+use std::hint::black_box;
 
 use super::look::{Suspect, examine};
 use super::pause::{may_sweep, pause_collect};
@@ -72,6 +73,11 @@ fn step(table: impl Table, looks: usize) -> bool {
             }
             step.find_suspect(table, schedule, &mut suspect);
         });
+    }
+    if looks > 0 && step.looks_left == 0 {
+        // glibc puts off merging small freed blocks until a large one is asked for. Were that left
+        // to a shard that shrinks, one call would pay for a million hosts: 25 ms.
+        black_box(Vec::<u8>::with_capacity(4096));
     }
     panic.resume();
     step.looks_left == 0
