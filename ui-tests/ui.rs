@@ -20,9 +20,15 @@ fn mistakes_fail_and_their_fixes_compile() {
     let cases = trybuild::TestCases::new();
     cases.pass(twins);
     cases.compile_fail(format!("{ATTRIBUTE}/*.rs"));
-    if rustversion::cfg!(stable(1.95)) {
-        cases.compile_fail(format!("{COMPILER}/*.rs"));
-    }
+}
+
+#[rustversion::attr(
+    not(stable(1.95)),
+    ignore = "skipped: these errors were recorded with Rust 1.95"
+)]
+#[test]
+fn the_compilers_errors_are_as_recorded() {
+    trybuild::TestCases::new().compile_fail(format!("{COMPILER}/*.rs"));
 }
 
 #[test]

@@ -217,13 +217,13 @@ fn a_host_may_have_lifetimes_and_cells() {
     #[associated_property]
     pub(self) impl Ext for Token<'_> {
         fn text<'a>(&'a self, scope: &Scope<'a>) -> Option<&'a str>;
-        fn hook<'a>(&'a self, scope: &Scope<'a>) -> Option<&Box<dyn Fn() -> usize + 'a>>;
+        fn hook<'a>(&'a self, scope: &Scope<'a>) -> Option<&Rc<dyn Fn() -> usize + 'a>>;
     }
 
     let text = String::from("text");
     let (token, mut scope) = (Token(Cell::new(&text)), Scope::new());
     token.set_text(Some(token.0.get()), &mut scope);
-    token.set_hook(Some(Box::new(|| text.len())), &mut scope);
+    token.set_hook(Some(Rc::new(|| text.len())), &mut scope);
     assert_eq!((token.text(&scope), token.hook(&scope).unwrap()()), (Some("text"), 4));
 }
 

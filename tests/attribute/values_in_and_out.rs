@@ -31,7 +31,7 @@ macro_rules! in_each_form {
             }
             $($after)*
 
-            fn check(host: impl Ext + Holds<u32>) {
+            fn check<H: Ext + Holds<u32>>(host: H) {
                 READS.set(0);
                 assert_eq!([host.limit(), host.limit()], [100, 101]);
                 assert_eq!(host.resource_or_try_init(|| Err("busy")).err(), Some("busy"));

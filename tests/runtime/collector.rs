@@ -2,18 +2,23 @@
 
 use std::panic;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use assoc_runtime::{Collector, Key, collect_every, pause_collect};
 
-use crate::support::{Handle, Kind, Ledger, OnDrop, Tracked, VALUE, alone, fresh_id, scaled};
+use crate::support::{
+    Handle, Kind, Ledger, OnDrop, Tracked, VALUE, alone, fresh_id, scaled, tagged,
+};
 
 static SIGNAL: Key<Sender<()>> = Key::new("signal");
 
+type Host = Box<dyn Handle<Sender<()>>>;
+type Bomb = OnDrop<fn()>;
+
 const PERIOD: Duration = Duration::from_millis(1);
 
-fn hosts(kind: Kind, count: usize) -> (Vec<Box<dyn Handle<Sender<()>>>>, Receiver<()>) {
+fn hosts(kind: Kind, count: usize) -> (Vec<Host>, Receiver<()>) {
     let (sender, released) = mpsc::channel();
     let hosts = Vec::from_iter((0..count).map(|_| kind.host(fresh_id())));
     hosts.iter().for_each(|host| SIGNAL.set(&**host, sender.clone()));
@@ -48,7 +53,7 @@ fn it_takes_the_hosts_of_a_thread_that_is_paused() {
 
 #[test]
 fn a_panic_in_a_value_does_not_end_it() {
-    static BOMB: Key<(OnDrop<fn()>, Sender<()>)> = Key::new("bomb");
+    static BOMB: Key<(Bomb, Sender<()>)> = Key::new("bomb");
     alone(|| {
         let _collector = collect_every(PERIOD);
         for _ in 0..3 {
@@ -83,6 +88,24 @@ fn dropping_the_guard_waits_for_the_thread_but_not_for_the_period() {
         VALUE.set(&Arc::new(()), ledger.make(0));
         std::thread::sleep(20 * PERIOD);
         assert_eq!(ledger.live(), 1);
+    });
+}
+
+#[test]
+fn it_sweeps_the_local_hosts_that_released_values_tag() {
+    static HOOK: Key<Bomb> = Key::new("hook");
+    static LEDGER: LazyLock<Ledger> = LazyLock::new(Ledger::default);
+    alone(|| {
+        let _pause = pause_collect();
+        HOOK.set(&Arc::new(()), OnDrop(|| (0..1000).for_each(|_| drop(tagged(Kind::Rc, &LEDGER)))));
+        let _collector = collect_every(PERIOD);
+        // The last is released two ticks or more after the hook.
+        for _ in 0..3 {
+            let (host, released) = hosts(Kind::Arc, 1);
+            drop(host);
+            assert!(released.recv().is_err());
+        }
+        assert!(LEDGER.live() <= 32, "{}", LEDGER.live());
     });
 }
 

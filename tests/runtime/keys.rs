@@ -106,6 +106,16 @@ fn racing_initialisers_all_get_the_same_value() {
 }
 
 #[test]
+fn a_key_can_be_assigned_in_a_constant_expression() {
+    static KEYS: [Key<u8>; 2] = {
+        let mut keys = [const { Key::new("any") }; 2];
+        keys[0] = Key::new("first");
+        keys
+    };
+    assert!(format!("{:?}", KEYS[0]).contains("first"));
+}
+
+#[test]
 fn a_failed_initialiser_stores_nothing() {
     static OPENED: Key<u8> = Key::new("opened");
     alone(|| {

@@ -19,6 +19,7 @@ pub(self) impl<H: ?Sized> Marked for H {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Index(u32);
 
+type Bomb = (OnDrop<fn()>, Tracked);
 type Data = SyncScope<'static>;
 
 #[associated_property(id = *self)]
@@ -101,7 +102,7 @@ fn values_go_when_replaced_cleared_or_dropped() {
 fn a_panic_in_a_drop_or_a_default_leaves_the_scope_usable() {
     #[associated_property]
     pub(self) impl Ext for u8 {
-        fn bomb(&self, scope: &Scope) -> Option<&(OnDrop<fn()>, Tracked)>;
+        fn bomb(&self, scope: &Scope) -> Option<&Bomb>;
         #[associated_property(default = {
             self.set_mark(Some(1), scope);
             explode()

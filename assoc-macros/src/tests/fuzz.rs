@@ -6,7 +6,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use quote::quote;
 
-fn seeds() -> [(TokenStream, TokenStream); 4] {
+fn seeds() -> [(TokenStream, TokenStream); 7] {
     let items = quote! {
         /// Docs.
         #[associated_property(policy = "copy_nonatomic", take, replace, or_init, update)]
@@ -22,10 +22,29 @@ fn seeds() -> [(TokenStream, TokenStream); 4] {
         type Item = str;
         call!();
     };
+    let scoped = quote! {
+        #[associated_property(default, mutable, policy = "copy_nonatomic")]
+        fn all<'t>(&'t self, scope: &mut SyncScope<'t>) -> &Vec<&'t T>;
+        #[associated_property(take, replace, mutable)]
+        fn one(&self, _: &Alias) -> Option<&u8>;
+    };
     [
         (
             quote!(policy = "retain", host = &self.0, crate = a::b),
             quote!(#[deprecated] pub(self) impl<'a, T: ?Sized, const N: u8> Ext<T, N> for &'a H where T: X { #items }),
+        ),
+        (quote!(id = *self), quote!(trait Ext<T> { #scoped })),
+        (quote!(), quote!(pub impl<'t> Ext for H<'t> { #scoped })),
+        (
+            quote!(),
+            quote!(impl Ext for H {
+                    #[associated_property(fallback = scope.x, mutable, take, replace)]
+                    fn near<'s>(&self, scope: &'s mut Scope<'_>) -> Option<&'s Self>;
+                    fn set_near(&self, _: u8, _: &mut Alias);
+                    #[associated_property(key = &KEY, or_try_init)]
+                    fn lent(self: &Rc<Self>, _: &Alias) -> &[T];
+                    fn helper(&self, scope: &SyncScope) {}
+            }),
         ),
         (quote!(policy = "assign"), quote!(impl<T> a::Ext<Vec<T>, { N }> for [T] { #items })),
         (quote!(), quote!(pub unsafe trait Ext<T = u8>: Super { #![allow(x)] #items })),
@@ -39,7 +58,7 @@ fn seeds() -> [(TokenStream, TokenStream); 4] {
 fn spare_tokens() -> Vec<TokenTree> {
     let tokens = quote! {
         self Self super crate _ r#fn set_ set_0 fn pub impl trait for mut const unsafe extern default dyn
-        where policy host Option Lent T "weak" "" b"x" 1 'c' , ; : = & < > ! # ? . * () [] {} [cfg()] (in a)
+        where policy host id Scope Option Lent T "weak" "" b"x" 1 'c' , ; : = & < > ! # ? . * () [] {} [cfg()] (in a)
     };
     tokens.into_iter().collect()
 }
@@ -84,7 +103,7 @@ fn the_seeds_are_valid_but_for_the_last() {
         );
         !errors.is_empty()
     };
-    assert_eq!(seeds().map(has_error), [false, false, false, true]);
+    assert_eq!(seeds().map(has_error), [false, false, false, true, false, false, true]);
 }
 
 proptest! {

@@ -73,7 +73,6 @@ impl IdAnchor {
         let equals =
             |one: &dyn Any, other: &dyn Any| one.downcast_ref::<Id>() == other.downcast_ref();
         let (probe, is_retired) = (OnceLock::new(), AtomicBool::new(false));
-        #[expect(clippy::arc_with_non_send_sync, reason = "the global table shares those that are")]
         Arc::new(IdAnchor { tag, probe, is_retired, equals, id })
     }
 

@@ -20,10 +20,13 @@ pub struct KeyInfo {
     pub(crate) name: &'static str,
     pub(crate) type_name: fn() -> &'static str,
     pub(crate) policy: Policy,
-    pub(crate) find_links: OnceLock<FindLinks>,
+    pub(crate) find_links: Once<FindLinks>,
     /// Set before the key's first association is made.
-    word_type: OnceLock<WordType>,
+    word_type: Once<WordType>,
 }
+
+/// Without a destructor, so that a `Key` can be assigned in a constant expression.
+type Once<T> = ManuallyDrop<OnceLock<T>>;
 
 struct WordType {
     id: TypeId,
@@ -47,7 +50,13 @@ pub(crate) const fn fits_inline<T>() -> bool {
 impl KeyInfo {
     pub(crate) const fn new<V>(name: &'static str, policy: Policy) -> Self {
         let type_name = std::any::type_name::<V>;
-        Self { name, type_name, policy, find_links: OnceLock::new(), word_type: OnceLock::new() }
+        Self {
+            name,
+            type_name,
+            policy,
+            find_links: Once::new(OnceLock::new()),
+            word_type: Once::new(OnceLock::new()),
+        }
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::{mem, ptr};
 
 use hashbrown::hash_table::Entry;
 
-use super::columns::{Family, Stored, TypedId};
+use super::columns::{Family, Invariant, Stored, TypedId};
 use super::host_key::{Address, HashedId, HostKey};
 use super::optional::InOption;
 use super::owners::{AnyScope, MayKeep, Permission};
@@ -25,7 +25,7 @@ pub struct ScopedProperty<'a, C, F: ?Sized, K, S, I> {
     column: TypedId<F, S, K>,
     host: K,
     /// Invariant, so that the bounds of its constructor stay true.
-    scope: PhantomData<fn(&'a (), C, I) -> (&'a (), C)>,
+    scope: Invariant<(&'a (), C, I)>,
 }
 
 impl<'a, H: ?Sized> ScopedHost<'a, H, Address> {

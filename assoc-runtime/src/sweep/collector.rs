@@ -1,6 +1,5 @@
 //! A thread that sweeps the global table for a program that has stopped adding hosts.
 
-use std::panic;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use super::collect::{Sweep, youngest};
 use super::pause::pause_collect;
 use super::step::full_step;
-use crate::table::{Global, Table};
+use crate::table::{Global, Local, Table};
 
 /// How many of the youngest hosts each tick looks at.
 const YOUNGEST: usize = 256;
@@ -76,7 +75,9 @@ fn tick(slice: usize, stop: &Receiver<()>) {
         count *= 2;
     }
     Global.schedule(|schedule| schedule.hurry_cursor(slice));
-    while is_wanted() && panic::catch_unwind(|| full_step(Global)).unwrap_or(true) {}
+    while is_wanted() && full_step(Global) {}
+    // The values that it released may have tagged `Rc`s of this thread.
+    while is_wanted() && full_step(Local::TABLE) {}
 }
 
 impl Drop for Collector {

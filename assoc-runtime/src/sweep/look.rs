@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::probe;
 use super::release::release_record;
-use crate::record::{IdAnchor, Liveness, Record, hash_address};
+use crate::record::{IdAnchor, Liveness, Record, RecordId, hash_address};
 use crate::table::{Look, Seen, Table};
 
 /// What the first half of a look leaves for the second, which runs user code.
@@ -45,6 +45,11 @@ pub(super) fn examine(table: impl Table, look: Look, suspect: &mut Suspect) -> S
         table.write(hash, |shard| suspect.dead = shard.remove(hash, is_dead_host));
     }
     seen
+}
+
+pub(super) fn is_present(table: impl Table, host: RecordId) -> bool {
+    let is_host = |record: &Record| record.id == host;
+    table.read(host.hash(), |shard| shard.find(host.hash(), is_host).map(|_| ())).is_some()
 }
 
 impl Suspect {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::hint::black_box;
 
-use super::look::{Suspect, examine};
+use super::look::{Suspect, examine, is_present};
 use super::pause::{may_sweep, pause_collect};
 use super::probe;
 use crate::record::RecordId;
@@ -37,29 +37,33 @@ pub(super) fn additions_by_this_thread() -> usize {
 pub(crate) fn after_addition<T: Table>(table: T, watched: Option<RecordId>) {
     ADDITIONS.with(|count| count.set(count.get().wrapping_add(usize::from(!probe::is_running()))));
     let (may_sweep, mut suspect) = (may_sweep(), Suspect::default());
-    let survives =
-        |host| !may_sweep || examine(table, Look::First(host), &mut suspect) == Seen::Present;
+    let survives = |host| match may_sweep {
+        true => examine(table, Look::First(host), &mut suspect) == Seen::Present,
+        false => is_present(table, host),
+    };
     let Some(is_report_due) = table.nursery(|nursery| nursery.add(watched, survives)) else {
         return;
     };
     // The values released here may add hosts, and must not start steps within this one.
     let _pause = pause_collect();
-    suspect.release_if_dead(table);
+    let mut panic = FirstPanic::default();
+    panic.catch(|| suspect.release_if_dead(table));
     if is_report_due || IS_BEHIND.with(|tables| tables[T::KIND as usize].get()) {
-        let is_behind = step(table, if may_sweep { LOOKS_PER_STEP } else { 0 });
+        let is_behind = step(table, if may_sweep { LOOKS_PER_STEP } else { 0 }, &mut panic);
         IS_BEHIND.with(|tables| tables[T::KIND as usize].set(is_behind));
     }
+    panic.resume();
 }
 
-/// Takes a step without an addition, and says whether more may be due.
+/// Takes a step without an addition, and says whether more may be due. The hook reports panics.
 pub(super) fn full_step(table: impl Table) -> bool {
-    step(table, LOOKS_PER_STEP)
+    step(table, LOOKS_PER_STEP, &mut FirstPanic::default())
 }
 
 #[inline(never)]
-fn step(table: impl Table, looks: usize) -> bool {
+fn step(table: impl Table, looks: usize, panic: &mut FirstPanic) -> bool {
     let mut step = Step { looks_left: looks, was_by_cursor: false };
-    let (mut suspect, mut panic) = (Suspect::default(), FirstPanic::default());
+    let mut suspect = Suspect::default();
     table.schedule(|schedule| {
         table.nursery(|nursery| schedule.hear_from(nursery));
         table.empty_nurseries(schedule, false);
@@ -79,7 +83,6 @@ fn step(table: impl Table, looks: usize) -> bool {
         // to a shard that shrinks, one call would pay for a million hosts: 25 ms.
         black_box(Vec::<u8>::with_capacity(4096));
     }
-    panic.resume();
     step.looks_left == 0
 }
 

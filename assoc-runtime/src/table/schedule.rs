@@ -128,8 +128,13 @@ impl Schedule {
             let seen = look(Look::Again(entry.record));
             self.generations.remove(Position::oldest_of(generation));
             self.overdue = self.overdue.saturating_sub(1);
-            if seen == Seen::Present {
-                self.generations.push(generation + 1, entry);
+            match seen {
+                Seen::Gone => {}
+                // It was looked at before its time, and must not skip an age for that.
+                Seen::Present if self.now.wrapping_sub(entry.born) < AGES[0] => {
+                    self.enrol(entry.record)
+                }
+                Seen::Present => self.generations.push(generation + 1, entry),
             }
         } else if let Some(address) = self.next_link_target() {
             look(Look::LinkTarget(address));
