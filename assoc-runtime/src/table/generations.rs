@@ -58,10 +58,6 @@ impl Generations {
         self.len
     }
 
-    pub(super) fn len_of_youngest(&self) -> usize {
-        self.all.first().into_iter().flatten().map(VecDeque::len).sum()
-    }
-
     /// The oldest entry of each generation that has any, with the generation's number.
     #[inline]
     pub(super) fn oldest(&self) -> impl Iterator<Item = (usize, Entry)> {

@@ -10,6 +10,7 @@
 //!    dead hosts. That finds old hosts long before their age would, and follows links that are hidden
 //!    in other types, which mostly run with the order of addition or against it.
 
+use std::collections::VecDeque;
 use std::mem;
 
 use super::generations::{Entry, Generations, Position};
@@ -41,8 +42,8 @@ const SMALL: usize = 64;
 pub struct Schedule {
     now: u32,
     generations: Generations,
-    /// This many of the youngest generation are due whatever their age.
-    overdue: usize,
+    /// From the nurseries of threads that have stopped. They may be old by now, so they are due.
+    adopted: VecDeque<RecordId>,
     /// The addresses of hosts whose links were released.
     link_targets: Vec<usize>,
     looks_earned: usize,
@@ -74,7 +75,7 @@ impl Schedule {
         Self {
             now: 0,
             generations: Generations::new(),
-            overdue: 0,
+            adopted: VecDeque::new(),
             link_targets: Vec::new(),
             looks_earned: 0,
             is_thorough: false,
@@ -92,13 +93,11 @@ impl Schedule {
         self.pace_cursor(looks as usize);
     }
 
-    /// Takes over its young hosts too, which are due at once, as they may be old by now.
+    /// Takes over all of its hosts.
     pub(super) fn adopt(&mut self, nursery: &mut Nursery) {
+        self.adopted.extend(nursery.report().survivors.drain(..));
+        self.adopted.extend(nursery.take_young().into_iter().flatten());
         self.hear_from(nursery);
-        for record in nursery.take_young().into_iter().flatten() {
-            self.enrol(record);
-        }
-        self.overdue = self.generations.len_of_youngest();
     }
 
     #[inline]
@@ -124,17 +123,16 @@ impl Schedule {
     /// Does the next piece of work, which calls `look` once at most. Says whether there was any.
     #[inline]
     pub(crate) fn work(&mut self, look: impl FnOnce(Look) -> Seen) -> bool {
-        if let Some((generation, entry)) = self.next_due() {
+        if let Some(&record) = self.adopted.front() {
+            if look(Look::Again(record)) == Seen::Present {
+                self.enrol(record);
+            }
+            self.adopted.pop_front();
+        } else if let Some((generation, entry)) = self.next_due() {
             let seen = look(Look::Again(entry.record));
             self.generations.remove(Position::oldest_of(generation));
-            self.overdue = self.overdue.saturating_sub(1);
-            match seen {
-                Seen::Gone => {}
-                // It was looked at before its time, and must not skip an age for that.
-                Seen::Present if self.now.wrapping_sub(entry.born) < AGES[0] => {
-                    self.enrol(entry.record)
-                }
-                Seen::Present => self.generations.push(generation + 1, entry),
+            if seen == Seen::Present {
+                self.generations.push(generation + 1, entry);
             }
         } else if let Some(address) = self.next_link_target() {
             look(Look::LinkTarget(address));
@@ -162,22 +160,20 @@ impl Schedule {
 
     /// Some of them may be gone.
     pub(crate) fn youngest_first(&self) -> impl Iterator<Item = RecordId> {
-        self.generations.youngest_first()
+        self.adopted.iter().rev().copied().chain(self.generations.youngest_first())
     }
 
     /// Forgets the records that are gone now, and not when their turn comes.
     pub(crate) fn retain(&mut self, is_present: impl Fn(RecordId) -> bool) {
+        self.adopted.retain(|&record| is_present(record));
         self.generations.retain(is_present);
-        (self.overdue, self.looks_earned) = (self.generations.len_of_youngest(), 0);
+        self.looks_earned = 0;
     }
 
     #[inline]
     fn next_due(&self) -> Option<(usize, Entry)> {
         self.generations.oldest().find(|&(generation, oldest)| {
-            (generation == 0 && self.overdue > 0)
-                || AGES
-                    .get(generation)
-                    .is_some_and(|&age| self.now.wrapping_sub(oldest.born) >= age)
+            AGES.get(generation).is_some_and(|&age| self.now.wrapping_sub(oldest.born) >= age)
         })
     }
 
