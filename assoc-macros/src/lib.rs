@@ -53,19 +53,27 @@ use crate::parse::{Block, BlockOptions};
 /// The receiver is the host: `&self`, `self: &Arc<Self>` or `self: &Rc<Self>`. A getter returns a
 /// clone of the value `V`, or lends it if its type says `Lent<V>`.
 ///
+/// A getter that also takes `scope: &Scope` or `&SyncScope` keeps its values there. Its host may be of
+/// any type, and it lends by returning `&V`.
+///
 /// # Options
 ///
 /// | On | Option | Meaning |
 /// |---|---|---|
 /// | Both | `policy = "…"` | `"assign"`, `"retain_nonatomic"` (the default), `"copy_nonatomic"`, `"retain"` or `"copy"`. |
 /// | Block | `host = expr` | The host is `expr`, which may use `self`. |
+/// | Block | `id = expr` | For scoped properties: the host is the value of `expr`, and not the address of `self`. |
 /// | Block | `crate = path` | Where `assoc_runtime` is, when renamed or re-exported. |
-/// | Getter | `default`, `default = expr` | Stored at the first read. Needed unless the getter returns an `Option`. |
+/// | Getter | `default`, `default = expr` | Stored at the first read. A getter that returns no `Option` needs this or a fallback. |
+/// | Getter | `fallback`, `fallback = expr` | Returned at each read of an unset property, and never stored. |
 /// | Getter | `readonly` | No setter. |
 /// | Getter | `take` | Adds `take_x()`, which unsets and returns. |
 /// | Getter | `replace` | Adds `replace_x(value)`, a setter that returns what was stored. |
 /// | Getter | `or_init` | Adds `x_or_init(init)`, for a property without a default. |
+/// | Getter | `or_try_init` | Adds `x_or_try_init(init)`, for an `init` that can fail. |
 /// | Getter | `update` | Adds `update_x(update)`, an atomic read and write. |
+/// | Getter | `key = STATIC` | The property is that `Key`. |
+/// | Getter | `mutable` | For scoped properties: adds `x_mut(scope)`. |
 ///
 /// A setter that is written with a body takes the generated one's place, and stores through
 /// `replace_x`.

@@ -4,7 +4,7 @@ use super::edit::AfterUnlock;
 use crate::record::{
     Anchor, AnyWeak, Association, Associations, KeyInfo, Record, TableKind, hash_address,
 };
-use crate::sync::{Counted, Loan};
+use crate::sync::Loan;
 use crate::table::{Shard, Table, with_table};
 
 pub trait PointerHost {
@@ -39,12 +39,12 @@ pub(super) fn overwrite(
     table: TableKind,
     address: usize,
     key: &KeyInfo,
-    overwrite: &mut dyn FnMut(&mut Counted),
+    overwrite: &mut dyn FnMut(&mut Association),
 ) {
     let hash = hash_address(address);
     let change = |shard: &mut Shard| {
         let record = shard.find_mut(hash, |record| record.anchor.is_at(address))?;
-        record.associations.get_mut(key).map(Association::get_mut).map(overwrite)
+        record.associations.get_mut(key).map(overwrite)
     };
     with_table!(table, |table| table.write(hash, change));
 }

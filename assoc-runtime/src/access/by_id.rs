@@ -11,7 +11,7 @@ use crate::record::{
     Anchor, Association, Associations, IdAnchor, KeyInfo, Probe, Record, RecordId, TableKind,
 };
 use crate::sweep::{closing, evict_id, may_sweep, probe};
-use crate::sync::{Counted, Loan};
+use crate::sync::Loan;
 use crate::table::{Shard, Table, with_table};
 
 pub trait IdHost {
@@ -100,11 +100,11 @@ pub(super) fn overwrite(
     hash: u32,
     host: &dyn IdHost,
     key: &KeyInfo,
-    overwrite: &mut dyn FnMut(&mut Counted),
+    overwrite: &mut dyn FnMut(&mut Association),
 ) {
     edit(table, hash, host, Intent::Overwrite, &mut |associations| {
         if let Some(association) = associations.get_mut(key) {
-            overwrite(association.get_mut());
+            overwrite(association);
         }
     });
 }

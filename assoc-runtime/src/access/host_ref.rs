@@ -6,7 +6,7 @@ use super::edit::Intent;
 use super::own_writes::{self, OwnWrites, PropertyOfHost};
 use crate::record::{Association, Associations, KeyInfo, TableKind};
 use crate::sweep::{release_association, release_record};
-use crate::sync::{Counted, Loan};
+use crate::sync::Loan;
 use crate::table::with_table;
 
 /// A host of any kind, and the table that it belongs in.
@@ -94,9 +94,9 @@ impl<'host> HostRef<'host> {
         self.exchange_where(key, value, |associations| is_expected(associations.get(key)))
     }
 
-    /// Gives the stored cell to `overwrite`, if there is one. Its count includes every loan.
+    /// Gives the association to `overwrite`, if there is one. The count of its cell includes every loan.
     #[inline]
-    pub(crate) fn overwrite(&self, key: &KeyInfo, overwrite: &mut dyn FnMut(&mut Counted)) {
+    pub(crate) fn overwrite(&self, key: &KeyInfo, overwrite: &mut dyn FnMut(&mut Association)) {
         match self.identity {
             Identity::Address(address, _) => {
                 by_address::overwrite(self.table, address, key, overwrite)

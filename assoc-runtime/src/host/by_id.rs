@@ -16,8 +16,9 @@ use crate::table::{Global, Local};
 /// `Tag` is any type, usually the handle's. It keeps one crate's `7u64` apart from another's. The
 /// other parameters are inferred.
 ///
-/// The table cannot see an id die. Its values stay until [`remove_all`], unless you
-/// [`watch`](Self::watch) it or hold a [`remove_on_drop`](Self::remove_on_drop) guard.
+/// The table cannot see an id die. Its values stay until [`remove_all`], and a reused id inherits
+/// them, unless you [`watch`](Self::watch) it or hold a [`remove_on_drop`](Self::remove_on_drop)
+/// guard. For a borrowed value or an index into a container, use a [`Scope`](crate::Scope).
 ///
 /// The id's `Eq` runs under the table's lock, so it must not use associated properties, not even
 /// by dropping an `Object` that has some, or by a panic whose hook does.

@@ -36,7 +36,8 @@ where
         Self { host: host.__assoc_holder(), key, value: PhantomData, policy: PhantomData }
     }
 
-    #[inline]
+    // Always, as the kind of host is known only in the caller.
+    #[inline(always)]
     pub fn get(&self) -> Option<O::Value> {
         if !self.host.may_have_record() {
             return None;
@@ -180,13 +181,17 @@ where
         after_dropping((value, target), ours)
     }
 
-    /// Swaps with the stored value, which saves allocating a cell, unless that is on loan.
+    /// The short way: swaps with the stored value, unless there is none or it is on loan.
     #[inline]
     fn try_overwrite(&self, stored: &mut S::Stored) -> bool {
         let mut is_swapped = false;
-        if !O::IS_INLINE && self.host.may_have_record() {
-            self.host.overwrite(self.key, &mut |cell| {
-                is_swapped = cell.get_mut().map(|old| mem::swap(old, stored)).is_some();
+        if self.host.may_have_record() {
+            self.host.overwrite(self.key, &mut |found| {
+                let old = match O::IS_INLINE {
+                    true => Some(found.get_mut()),
+                    false => found.get_mut::<Counted>().get_mut(),
+                };
+                is_swapped = old.map(|old| mem::swap(old, stored)).is_some();
             });
         }
         is_swapped

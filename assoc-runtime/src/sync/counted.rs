@@ -5,7 +5,7 @@
 use std::any::{Any, TypeId};
 use std::mem::ManuallyDrop;
 use std::process;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::shim::{AtomicUsize, UnsafeCell};
@@ -76,7 +76,9 @@ impl Counted {
 
     #[inline]
     pub(super) fn assert_holds<T: 'static>(&self) {
-        assert!((self.header().value_type.id)() == TypeId::of::<T>());
+        let (its, wanted): (_, fn() -> TypeId) = (self.header().value_type.id, TypeId::of::<T>);
+        // One function gives one answer, which mostly saves the call.
+        assert!(ptr::fn_addr_eq(its, wanted) || its() == wanted());
     }
 
     #[inline]

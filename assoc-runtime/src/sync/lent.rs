@@ -1,10 +1,10 @@
 //! A reader's hold on a [`Counted`] value: `Loan` with the type forgotten, and `Lent` with it.
 
-use std::fmt;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::{fmt, ptr};
 
 use super::counted::Counted;
 use super::permit::Permit;
@@ -38,8 +38,12 @@ pub struct Lent<V> {
 
 pub struct Loan {
     value: ManuallyDrop<Counted>,
-    kept_by: KeptBy,
+    /// A [`KeptBy`] in one word, so that a loan is returned in registers.
+    kept_by: *const Permit,
 }
+
+const COUNT: *const Permit = ptr::null();
+const UNSHARED_COUNT: *const Permit = ptr::without_provenance(1);
 
 #[derive(Clone, Copy)]
 enum KeptBy {
@@ -60,7 +64,7 @@ impl Loan {
         // SAFETY: the caller's promise, and a recall gives the loan a count.
         let value = unsafe { Counted::view(value.as_ptr()) };
         permit.leave_with_loan(&value);
-        Self { value, kept_by: KeptBy::Permit(permit) }
+        Self { value, kept_by: permit }
     }
 
     /// # Safety
@@ -69,14 +73,24 @@ impl Loan {
     pub(crate) unsafe fn unshared(value: &Counted) -> Self {
         // SAFETY: the caller's promise.
         let value = ManuallyDrop::new(unsafe { value.clone_unshared() });
-        Self { value, kept_by: KeptBy::UnsharedCount }
+        Self { value, kept_by: UNSHARED_COUNT }
+    }
+
+    #[inline]
+    fn kept_by(&self) -> KeptBy {
+        match self.kept_by {
+            COUNT => KeptBy::Count,
+            UNSHARED_COUNT => KeptBy::UnsharedCount,
+            // SAFETY: it was made from a static reference.
+            permit => KeptBy::Permit(unsafe { &*permit }),
+        }
     }
 }
 
 impl From<Counted> for Loan {
     #[inline]
     fn from(value: Counted) -> Self {
-        Self { value: ManuallyDrop::new(value), kept_by: KeptBy::Count }
+        Self { value: ManuallyDrop::new(value), kept_by: COUNT }
     }
 }
 
@@ -88,7 +102,7 @@ impl Drop for Loan {
             in_bounded_stack(|| drop(value));
         }
 
-        let is_ended = match self.kept_by {
+        let is_ended = match self.kept_by() {
             KeptBy::Permit(permit) => permit.try_end_loan(&self.value),
             KeptBy::Count => false,
             // SAFETY: `unshared` was promised that, and the value is not used again.
@@ -121,7 +135,7 @@ impl<V> Lent<V> {
     /// Gives the `Lent` back if something else has the value.
     #[inline]
     pub fn try_unwrap(this: Self) -> Result<V, Self> {
-        let Loan { value, kept_by } = &this.loan;
+        let (value, kept_by) = (&this.loan.value, this.loan.kept_by());
         let has_no_count = matches!(kept_by, KeptBy::Permit(permit) if permit.has_on_loan(value));
         if has_no_count || !value.is_only() {
             return Err(this);
@@ -151,7 +165,7 @@ impl<V> Lent<V> {
     where
         V: Clone,
     {
-        let unwrapped = match this.loan.kept_by {
+        let unwrapped = match this.loan.kept_by() {
             KeptBy::Count => Self::try_unwrap(this),
             KeptBy::Permit(_) | KeptBy::UnsharedCount => Err(this),
         };
