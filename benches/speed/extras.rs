@@ -13,7 +13,7 @@ use crate::tables::{Dashmap, Field, Ours, Table, Value};
 use crate::timing::{Samples, time};
 use crate::variants::RwLockShards;
 use crate::workloads::{
-    Filled, HOSTS, lent_read, life_cycle, life_cycles, read_one_host, replace, two_mixed,
+    Filled, HOSTS, lent_read, life_cycle, life_cycles, owned_get, read_one_host, replace, two_mixed,
 };
 
 type Row = (&'static str, fn() -> Samples, fn() -> Samples);
@@ -44,6 +44,11 @@ pub const ALL: &[Row] = &[
         || life_cycles::<Dashmap>(2),
     ),
     ("Read, against `RwLock` shards", lent_read::<Ours<true>>, lent_read::<RwLockShards>),
+    (
+        "Read, against a clone out of `RwLock` shards",
+        lent_read::<Ours<true>>,
+        owned_get::<RwLockShards>,
+    ),
     ("Replace, against `RwLock` shards", replace::<Ours<true>>, replace::<RwLockShards>),
     (
         "Two threads read one host, against `RwLock` shards",

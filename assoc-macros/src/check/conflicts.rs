@@ -1,25 +1,21 @@
 //! Options that rule each other out, or that do not fit where the property keeps its values.
 
 use proc_macro2::Ident;
+use syn::Signature;
 
+use super::property::Property;
 use super::scope::Scope;
 use crate::errors::Errors;
 use crate::parse::{BlockOptions, GetterOptions};
 
-pub fn refuse_conflicts(options: &GetterOptions, errors: &mut Errors) {
-    if options.default.as_ref().is_some_and(|default| default.is_stored) {
-        for option in [&options.or_init, &options.or_try_init].into_iter().flatten() {
-            let message =
-                format!("with a default the getter initialises; remove `{option}` or `default`");
-            errors.at(option, message);
-        }
-    }
+fn refuse_readonly_replace(options: &GetterOptions, errors: &mut Errors) {
     if let (Some(_), Some(replace)) = (&options.readonly, &options.replace) {
         errors.at(replace, "`replace` adds a setter, which `readonly` rules out; remove one");
     }
 }
 
 pub fn refuse_in_scope(scope: &Scope, options: &GetterOptions, errors: &mut Errors) {
+    refuse_readonly_replace(options, errors);
     let key = options.key.as_ref().map(|(token, _)| token.clone());
     let refused: [(&Option<Ident>, &str); 4] = [
         (
@@ -43,21 +39,31 @@ pub fn refuse_in_scope(scope: &Scope, options: &GetterOptions, errors: &mut Erro
     }
 }
 
-pub fn refuse_without_scope(options: &GetterOptions, errors: &mut Errors) {
-    if let Some(mutable) = &options.mutable {
+pub fn refuse_without_scope(getter: &Signature, options: &GetterOptions, errors: &mut Errors) {
+    refuse_readonly_replace(options, errors);
+    if options.default.as_ref().is_some_and(|default| default.is_stored) {
+        for option in [&options.or_init, &options.or_try_init].into_iter().flatten() {
+            let message =
+                format!("with a default the getter initialises; remove `{option}` or `default`");
+            errors.at(option, message);
+        }
+    }
+    // A second parameter that is no scope has an error of its own.
+    if let Some(mutable) = options.mutable.as_ref().filter(|_| getter.inputs.len() < 2) {
         let message = "`mutable` is for a scoped property, whose getter takes `scope: &Scope`; \
                        add that, or use `update`, or return a `Lent<Mutex<…>>`";
         errors.at(mutable, message);
     }
 }
 
-/// `are_scoped` says of each property whether it is.
-pub fn refuse_on_block(block: &BlockOptions, are_scoped: &[bool], errors: &mut Errors) {
-    if let Some(host) = block.host.as_ref().filter(|_| are_scoped.contains(&true)) {
+pub fn refuse_on_block(block: &BlockOptions, properties: &[Property], errors: &mut Errors) {
+    let any_scoped = properties.iter().any(|property| property.scope.is_some());
+    let any_global = properties.iter().any(|property| property.getter.signature.inputs.len() < 2);
+    if let Some(host) = block.host.as_ref().filter(|_| any_scoped) {
         let message = "`host` is not for scoped properties; write `id = …`, or nothing to go by \
                        address, and give the other properties a block of their own";
         errors.at(host, message);
-    } else if let Some(id) = block.id.as_ref().filter(|_| are_scoped.contains(&false)) {
+    } else if let Some(id) = block.id.as_ref().filter(|_| any_global) {
         let message = "`id` is for scoped properties, so each getter here must take `scope: &Scope`; \
                        without a scope write `host = ById::<Self>::new(…)`, where a reused id \
                        inherits the values unless it is watched or guarded";

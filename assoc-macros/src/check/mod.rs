@@ -3,6 +3,7 @@
 mod conflicts;
 mod declared;
 mod form;
+mod getter;
 mod guard;
 mod names;
 mod policy;
@@ -72,13 +73,8 @@ pub fn extension(mut block: Block, options: BlockOptions, errors: &mut Errors) -
         }
     }
     let mut other_items = claim_setters(&mut properties, other_items, (&header, &options), errors);
-    let are_scoped =
-        Vec::from_iter(properties.iter().map(|it| it.getter.signature.inputs.len() > 1));
-    let is_any_scoped = properties.iter().any(|property| property.scope.is_some());
-    if is_any_scoped || !are_scoped.contains(&true) {
-        conflicts::refuse_on_block(&options, &are_scoped, errors);
-    }
-    if is_any_scoped && options.id.is_none() {
+    conflicts::refuse_on_block(&options, &properties, errors);
+    if options.id.is_none() && properties.iter().any(|property| property.scope.is_some()) {
         for helper in other_items.iter_mut().filter_map(Item::as_method_mut) {
             Scope::fill_in_helper(&mut helper.signature, &header, &options);
         }

@@ -1,13 +1,12 @@
 //! One property: its getter, its value and the accessors that it gets.
 
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, GenericParam, ReceiverKind, ReturnType, Type};
+use syn::{Attribute, Expr, ReceiverKind, Type};
 
-use super::conflicts::{refuse_conflicts, refuse_in_scope, refuse_without_scope};
-use super::guard;
+use super::conflicts::{refuse_in_scope, refuse_without_scope};
+use super::getter::ValueReader;
 use super::scope::Scope;
-use super::signature::{check_getter, check_setter};
-use super::storable::check_storable;
+use super::signature::check_setter;
 use super::types::{bare, is_named};
 use super::value::Value;
 use crate::errors::Errors;
@@ -75,7 +74,7 @@ impl Property {
         header: &Header,
         errors: &mut Errors,
     ) -> Self {
-        let mut may_mean_required = matches!(header, Header::Trait(_)) && options.is_empty();
+        let may_mean_required = matches!(header, Header::Trait(_)) && options.is_empty();
         let options = GetterOptions::parse(options, errors);
         let policy = options.policy.unwrap_or(block.policy);
         let mut scope = Scope::of_accessor(&mut getter.signature, 2, header, block);
@@ -84,47 +83,10 @@ impl Property {
                 scope.fill_in_loan(&mut getter.signature, header);
                 refuse_in_scope(scope, &options, errors);
             }
-            None if getter.signature.inputs.len() > 1 => {}
-            None => refuse_without_scope(&options, errors),
+            None => refuse_without_scope(&getter.signature, &options, errors),
         }
-        if scope.is_none() || options.or_init.is_none() && options.or_try_init.is_none() {
-            refuse_conflicts(&options, errors);
-        }
-        // The getter's lifetimes are as far out of a constant's reach as the block's parameters.
-        let mut header = header.clone();
-        let lifetimes = getter.signature.generics.lifetimes().cloned().map(GenericParam::Lifetime);
-        header.generics_mut().params.extend(lifetimes);
-        let (header, runtime) = (&header, &block.runtime);
-
-        // One mistake in a signature tends to look like several, so only the first is reported.
-        let mut mistakes = Errors::default();
-        check_getter(&mut getter.signature, scope.is_some(), &mut mistakes);
-        let value = match &mut getter.signature.output {
-            ReturnType::Default => None,
-            ReturnType::Type(_, returned) => {
-                let (scope, has_default) = (scope.as_ref(), options.default.is_some());
-                // The copy of the error in the type merges only with an equal one.
-                may_mean_required &= !check_storable(returned, scope, header, &mut mistakes);
-                guard::against_unsized(returned, header, runtime);
-                if let Some(scope) = scope {
-                    guard::against_unsized_loan(returned, scope, header, runtime);
-                }
-                let value =
-                    Value::new(returned, has_default, scope, header, runtime, &mut mistakes);
-                policy.check(&value, header, &mut mistakes);
-                if let Some(fallback) =
-                    options.default.as_ref().filter(|it| !it.is_stored && value.lends)
-                {
-                    let message = "a `fallback` is not stored, so there is nothing to lend; \
-                                   return the value itself, or use `default`";
-                    mistakes = Errors::default();
-                    mistakes.at(&fallback.token, message);
-                }
-                Some(value)
-            }
-        };
-        let required = "\nif this is no property but a required method, declare it in a supertrait";
-        errors.push_first_of(mistakes, if may_mean_required { required } else { "" });
+        let reader = ValueReader { options: &options, policy, scope: scope.as_ref(), block };
+        let value = reader.read(&mut getter.signature, header.clone(), may_mean_required, errors);
 
         let optional = Role::optional(&options).map(|(role, _, is_given)| (role, is_given));
         let wanted = [(Role::Set, options.readonly.is_none())].into_iter().chain(optional);

@@ -2,7 +2,6 @@
 
 #[allow(unsafe_code)]
 mod columns;
-mod directory;
 mod host_key;
 mod operations;
 mod optional;
