@@ -45,7 +45,7 @@ impl ValueReader<'_> {
                 Value::new(returned, default.is_some(), scope, &header, runtime, &mut mistakes);
             if let Some(fallback) = default.filter(|default| !default.is_stored && read.lends) {
                 let message = "a `fallback` is not stored, so there is nothing to lend; \
-                               return the value itself, or use `default`";
+                               return the value itself or an `Option`, or use `default`";
                 mistakes.at(&fallback.token, message);
             }
             policy.check(&read, &header, &mut mistakes);

@@ -47,10 +47,10 @@ pub trait Host {
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot hold a property of type `{V}`",
-    label = "cannot be stored on this host",
-    note = "a plain or borrowed value needs a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
+    label = "not a host, or the value cannot be shared among threads",
+    note = "if `{Self}` is a plain or borrowed value, it needs a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
     note = "without one, a host is an `Arc`, an `Rc`, an `Object` or a `ById`, where a reused id inherits the values unless it is watched or guarded",
-    note = "`Arc`, `Object` and `ById::new` are shared among threads, so their values must be `Send + Sync`; `Rc` and `ById::local` hold anything",
+    note = "`Arc`, `Object` and `ById::new` are shared among threads, so their values must be `Send + Sync`, like a `Mutex` and unlike a `RefCell`; `Rc` and `ById::local` hold anything",
     note = "an `Arc<T>` is a host only if `T` is `Send + Sync`",
     note = "in generic code, require `{Self}: Holds<{V}>`"
 )]
