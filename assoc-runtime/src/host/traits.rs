@@ -9,9 +9,9 @@ use crate::table::{Global, Local};
 /// |---|---|---|
 /// | `Arc<T>`, `T: ?Sized + Send + Sync + 'static` | The allocation | `Send + Sync` |
 /// | `Rc<T>`, `T: ?Sized + 'static` | The allocation | Anything |
-/// | [`Object<T>`] | The allocation | `Send + Sync` |
-/// | [`ById::new`] | The tag and the id | `Send + Sync` |
-/// | [`ById::local`] | The tag and the id, on this thread | Anything |
+/// | [`Object<T>`](crate::Object) | The allocation | `Send + Sync` |
+/// | [`ById::new`](crate::ById::new) | The tag and the id | `Send + Sync` |
+/// | [`ById::local`](crate::ById::local) | The tag and the id, on this thread | Anything |
 ///
 /// A reference to a host is the same host. A plain value is none, because it moves and its address
 /// is used again: see [`Scope`](crate::Scope) for those. This trait is sealed.
@@ -29,7 +29,7 @@ pub trait Host {
 
 /// A [`Host`] that may store a `V`.
 ///
-/// Every host holds values that are `Send + Sync + 'static`. `Rc` and [`ById::local`] hold any
+/// Every host holds values that are `Send + Sync + 'static`. `Rc` and [`ById::local`](crate::ById::local) hold any
 /// `'static` value. This trait is sealed.
 ///
 /// ```
