@@ -39,11 +39,11 @@ pub struct Lent<V> {
 pub struct Loan {
     value: ManuallyDrop<Counted>,
     /// A [`KeptBy`] in one word, so that a loan is returned in registers.
-    kept_by: *const Permit,
+    kept_by: usize,
 }
 
-const COUNT: *const Permit = ptr::null();
-const UNSHARED_COUNT: *const Permit = ptr::without_provenance(1);
+const COUNT: usize = 0;
+const UNSHARED_COUNT: usize = 1;
 
 #[derive(Clone, Copy)]
 enum KeptBy {
@@ -64,7 +64,7 @@ impl Loan {
         // SAFETY: the caller's promise, and a recall gives the loan a count.
         let value = unsafe { Counted::view(value.as_ptr()) };
         permit.leave_with_loan(&value);
-        Self { value, kept_by: permit }
+        Self { value, kept_by: ptr::from_ref(permit).expose_provenance() }
     }
 
     /// # Safety
@@ -82,7 +82,7 @@ impl Loan {
             COUNT => KeptBy::Count,
             UNSHARED_COUNT => KeptBy::UnsharedCount,
             // SAFETY: it was made from a static reference.
-            permit => KeptBy::Permit(unsafe { &*permit }),
+            permit => KeptBy::Permit(unsafe { &*ptr::with_exposed_provenance(permit) }),
         }
     }
 }
