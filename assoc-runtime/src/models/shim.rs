@@ -16,7 +16,7 @@ pub(crate) use loom::sync::atomic::{AtomicPtr, AtomicUsize};
 use loom::thread::{self, ThreadId};
 
 pub(crate) const SHARDS: usize = 1;
-pub(crate) const NURSERIES: usize = 1;
+pub(crate) const NURSERIES: usize = 2;
 pub(crate) const WRITES_BEFORE_SOLE: u32 = 2;
 
 pub(crate) fn wait_until(mut done: impl FnMut() -> bool) {
