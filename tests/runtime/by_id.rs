@@ -7,7 +7,7 @@ use std::{panic, thread};
 
 use assoc_runtime::{ById, Key, collect, has_associations, pause_collect, remove_all, stats};
 
-use crate::support::{Kind, Ledger, Tracked, alone};
+use crate::support::{Kind, Ledger, Tracked, alone, scaled};
 
 static NUMBER: Key<u32> = Key::new("number");
 static VALUE: Key<Tracked> = Key::new("value");
@@ -211,7 +211,7 @@ fn hosts_that_a_probe_adds_neither_pile_up_nor_keep_collect_going() {
 fn a_chain_through_probes_is_released_in_bounded_stack() {
     alone(|| {
         let _pause = pause_collect();
-        for id in 0..100_000 {
+        for id in 0..scaled(100_000) as u32 {
             let host = ById::<Tag>::new(id).watch(|| {
                 let next = ById::<Tag>::new(id + 1).remove_on_drop();
                 move || size_of_val(&next) > 0

@@ -9,7 +9,7 @@ use std::{panic, thread};
 
 use assoc_runtime::{ById, Key, Object, collect, describe, pause_collect, remove_all, stats};
 
-use crate::support::{Kind, Ledger, OnDrop, Tracked, alone};
+use crate::support::{Kind, Ledger, OnDrop, Tracked, alone, scaled};
 
 static VALUE: Key<Tracked> = Key::new("value");
 
@@ -123,7 +123,7 @@ fn a_long_chain_of_local_hosts_ends_with_its_thread() {
             NEXT.set(&host, (next, its.make(number)));
             host
         };
-        let _head = (0..100_000).fold(Rc::new(0), link);
+        let _head = (0..scaled(100_000) as u64).fold(Rc::new(0), link);
     });
     assert_eq!(ledger.live(), 0);
 }

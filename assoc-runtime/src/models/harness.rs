@@ -16,9 +16,14 @@ thread_local! {
 
 /// Explores up to three preemptions, or as many as `LOOM_MAX_PREEMPTIONS` says.
 pub(super) fn model(race: fn()) {
+    model_with(3, race);
+}
+
+/// For a race with so many steps that three preemptions would take minutes.
+pub(super) fn model_with(preemptions: usize, race: fn()) {
     static WARM_UP: Key<()> = Key::new("warm up");
     let mut builder = loom::model::Builder::new();
-    builder.preemption_bound.get_or_insert(3);
+    builder.preemption_bound.get_or_insert(preemptions);
     builder.check(move || {
         shim::start_execution();
         // Makes the statics now. Loom would take a later making for a race with their use.

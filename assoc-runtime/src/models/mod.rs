@@ -8,7 +8,7 @@ pub(crate) mod shim;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use self::harness::{Turns, Value, live, model, spawn};
+use self::harness::{Turns, Value, live, model, model_with, spawn};
 use self::shim::per_thread;
 use crate::{ById, Key, Lent, Object, associated_property, collect, remove_all};
 
@@ -139,7 +139,7 @@ fn sweep_against_set() {
 
 #[test]
 fn sweep_against_an_ids_next_owner() {
-    model(|| {
+    model_with(2, || {
         ONE.set(&ById::<()>::new(7).watch(|| || false), Value::new(1));
         let sweeper = spawn(collect);
         let next = ById::<()>::new(7).watch(|| || true);
