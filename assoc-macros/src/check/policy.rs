@@ -48,7 +48,7 @@ impl Policy {
     /// The calls after `key(…)`, which choose how a value is taken in, stored and handed out.
     pub fn spec_calls(self, property: &Property, value: &Value, role: Role) -> TokenStream {
         let span = value.span;
-        let stores_default = property.default.as_ref().is_some_and(|default| default.is_stored);
+        let stores_default = property.stores_default();
         let may_store = role != Role::Take && (role != Role::Get || stores_default);
         let may_link = may_store && property.scope.is_none();
         let wrapper = if property.roles.contains(&Role::Mut) && !value.has_default {

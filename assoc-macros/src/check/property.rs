@@ -110,6 +110,11 @@ impl Property {
         self.getter.signature.ident.unraw().to_string()
     }
 
+    /// Whether it has a `default`, and not a `fallback` or neither.
+    pub fn stores_default(&self) -> bool {
+        self.default.as_ref().is_some_and(|default| default.is_stored)
+    }
+
     /// Whether the value must be on the heap even if it would fit in the record.
     pub fn needs_cell(&self) -> bool {
         // Only one of the accessors might see that the value is `Copy`.

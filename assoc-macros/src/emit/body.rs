@@ -51,7 +51,7 @@ pub fn of_accessor(
         (scoped::host(extension, scope, &last, this), arguments, call)
     } else {
         let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
-        let stores = property.default.as_ref().is_some_and(|default| default.is_stored);
+        let stores = property.stores_default();
         let call = match (role, default) {
             (Role::Get | Role::Mut, None) => quote_spanned!(span=> get()),
             (Role::Get, Some(default)) if stores => quote_spanned!(span=> get_or_init(#default)),

@@ -6,7 +6,7 @@ use super::columns::Columns;
 
 /// A table that you own, for properties of plain or borrowed values and of ids in a container.
 ///
-/// A getter that takes a scope keeps its values there. Each host that is written to stays borrowed
+/// A getter that takes a scope keeps its values there. Each host that it is used on stays borrowed
 /// for `'a`, so it cannot move, change or die before the scope does. Values may borrow for `'a` too.
 /// Dropping the scope releases all of them.
 ///
