@@ -8,7 +8,7 @@ use crate::host::Holds;
 use crate::policy::RetainNonatomic;
 use crate::policy::sealed::{Input, Keeps, Lends, Named};
 use crate::property::{Cloned, Lending, Moved, Output, Property, Strong};
-use crate::record::KeyInfo;
+use crate::record::TypedKey;
 use crate::sync::Lent;
 
 /// Names one property, with values of type `V` kept under the [policy](crate::policy) `P`.
@@ -29,8 +29,7 @@ use crate::sync::Lent;
 /// assert!(!TITLE.contains(&host));
 /// ```
 pub struct Key<V, P = RetainNonatomic> {
-    pub(crate) info: KeyInfo,
-    value: PhantomData<fn(V) -> V>,
+    pub(crate) info: TypedKey<V>,
     policy: PhantomData<fn() -> P>,
 }
 
@@ -38,7 +37,7 @@ impl<V, P: Named> Key<V, P> {
     /// Makes a key. The name is for [`describe`](crate::describe), and need not be unique.
     #[must_use]
     pub const fn new(name: &'static str) -> Self {
-        Self { info: KeyInfo::new::<V>(name, P::POLICY), value: PhantomData, policy: PhantomData }
+        Self { info: TypedKey::new(name, P::POLICY), policy: PhantomData }
     }
 }
 

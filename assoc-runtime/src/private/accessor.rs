@@ -4,7 +4,7 @@ use super::checks::{CheckResult, IsHost, IsKnown};
 use super::spec::Spec;
 use crate::host::Holds;
 use crate::property::{Intake, Output, Property, Storage};
-use crate::record::KeyInfo;
+use crate::record::TypedKey;
 
 pub struct CheckedHost<'host, H: ?Sized>(&'host H);
 
@@ -17,7 +17,7 @@ impl<'host, H: ?Sized> CheckedHost<'host, H> {
     #[inline(always)]
     pub fn property<V, S, O, I, Is: CheckResult>(
         self,
-        spec: Spec<&'static KeyInfo, V, S, O, I>,
+        spec: Spec<&'static TypedKey<V>, V, S, O, I>,
     ) -> Is::Then<Property<'host, V, S, O, I>>
     where
         V: IsKnown<Is> + 'static,

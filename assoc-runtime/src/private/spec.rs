@@ -19,7 +19,7 @@ use crate::property::{
     Cloned, Copied, CopyOfItself, CopyOfPointee, CopyOfTarget, InCell, Lending, Moved, Retained,
     Strong,
 };
-use crate::record::{FindLinks, KeyInfo, links_in, links_in_vec};
+use crate::record::{Links, TypedKey};
 use crate::scope::InOption;
 use crate::sync::Lent;
 
@@ -37,7 +37,7 @@ pub struct AnySpec<K, V, S, O, I> {
 #[inline(always)]
 pub fn key<V: IsKnown<Is>, P, Is: CheckResult>(
     key: &'static Key<V, P>,
-) -> Is::Then<Spec<&'static KeyInfo, V, Strong, Lending, Moved>> {
+) -> Is::Then<Spec<&'static TypedKey<V>, V, Strong, Lending, Moved>> {
     Is::then(Spec::new(&key.info))
 }
 
@@ -141,6 +141,14 @@ impl<K: Copy, V, S, O, I> AnySpec<K, V, S, O, I> {
     }
 }
 
+impl<V: Links + 'static, S, O, I> Spec<&'static TypedKey<V>, V, S, O, I> {
+    #[inline(always)]
+    pub fn linked(&self) -> Self {
+        self.key.follow_links();
+        Spec::new(self.key)
+    }
+}
+
 macro_rules! refuse_owned {
     ($check:ident: $($value:ty),*) => {
         $(impl<K: Copy, T, S, O, I> Spec<K, $value, S, O, I> {
@@ -175,26 +183,8 @@ macro_rules! shared_pointer {
     };
 }
 
-macro_rules! links {
-    ($($pointer:ident),*) => {$(
-        links!($pointer<T> => links_in::<$pointer<T>>);
-        links!(Option<$pointer<T>> => links_in::<$pointer<T>>);
-        links!(Vec<$pointer<T>> => links_in_vec::<$pointer<T>>);
-    )*};
-    ($value:ty => $find:expr) => {
-        impl<T: ?Sized + 'static, S, O, I> Spec<&'static KeyInfo, $value, S, O, I> {
-            #[inline]
-            pub fn linked(&self) -> Self {
-                self.key.find_links.get_or_init(|| $find as FindLinks);
-                Spec::new(self.key)
-            }
-        }
-    };
-}
-
 refuse_owned!(IsNoCell: Cell<T>, RefCell<T>, OnceCell<T>, OnceLock<T>);
 refuse_owned!(IsNoLent: Lent<T>, Option<Lent<T>>);
 shared_pointer!(Arc<T>, T: ?Sized);
 shared_pointer!(Rc<T>, T: ?Sized);
 shared_pointer!(Object<T>, T: Sized);
-links!(Arc, Rc);

@@ -9,7 +9,7 @@ use super::output::Output;
 use super::storage::Storage;
 use crate::access::HostRef;
 use crate::host::Holds;
-use crate::record::{Association, KeyInfo};
+use crate::record::{Association, KeyInfo, TypedKey};
 use crate::sweep::{release_association, release_value};
 use crate::sync::{Counted, Lent, Loan, after_dropping};
 
@@ -32,13 +32,13 @@ where
     I: Intake<V>,
 {
     #[inline]
-    pub(crate) fn new(key: &'static KeyInfo, host: &'host (impl Holds<V> + ?Sized)) -> Self {
+    pub(crate) fn new(key: &'static TypedKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
         Self { host: host.__assoc_holder(), key, value: PhantomData, policy: PhantomData }
     }
 
     // Always, as the kind of host is known only in the caller.
     #[inline(always)]
-    pub fn get(&self) -> Option<O::Value> {
+    pub fn get(self) -> Option<O::Value> {
         if !self.host.may_have_record() {
             return None;
         }
@@ -52,7 +52,7 @@ where
     }
 
     #[inline]
-    pub fn get_or(&self, fallback: impl FnOnce() -> O::Value) -> O::Value {
+    pub fn get_or(self, fallback: impl FnOnce() -> O::Value) -> O::Value {
         match self.get() {
             Some(value) => after_dropping(fallback, value),
             None => fallback(),
@@ -60,13 +60,13 @@ where
     }
 
     #[inline]
-    pub fn get_or_init(&self, init: impl FnOnce() -> V) -> O::Value {
+    pub fn get_or_init(self, init: impl FnOnce() -> V) -> O::Value {
         let Ok(value) = self.get_or_try_init(|| Ok::<_, Infallible>(init()));
         value
     }
 
     #[inline]
-    pub fn get_or_try_init<E>(&self, init: impl FnOnce() -> Result<V, E>) -> Result<O::Value, E> {
+    pub fn get_or_try_init<E>(self, init: impl FnOnce() -> Result<V, E>) -> Result<O::Value, E> {
         match self.get() {
             Some(value) => after_dropping(init, Ok(value)),
             None => Ok(self.store_unless_set(init()?)),
@@ -74,7 +74,7 @@ where
     }
 
     #[inline]
-    pub fn set(&self, input: Option<I::Input<'_>>) {
+    pub fn set(self, input: Option<I::Input<'_>>) {
         let Some(input) = input else { return self.remove() };
         let (mut stored, _target) = S::pack(I::acquire(input));
         if self.try_overwrite(&mut stored) {
@@ -84,12 +84,12 @@ where
         }
     }
 
-    pub fn take(&self) -> Option<O::Value> {
+    pub fn take(self) -> Option<O::Value> {
         let old = self.host.may_have_record().then(|| self.host.exchange(self.key, None))?;
         Self::output_of(old?)
     }
 
-    pub fn replace(&self, input: Option<I::Input<'_>>) -> Option<O::Value> {
+    pub fn replace(self, input: Option<I::Input<'_>>) -> Option<O::Value> {
         let Some(input) = input else { return self.take() };
         let (mut stored, target) = S::pack(I::acquire(input));
         let old = if self.try_overwrite(&mut stored) {
@@ -102,7 +102,7 @@ where
 
     /// The loan of the value that `update` saw keeps its cell from being overwritten or reused. So
     /// the property is unchanged for as long as it has that cell.
-    pub fn update(&self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<O::Value> {
+    pub fn update(self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<O::Value> {
         let (mut is_first_run, mut own_writes) = (true, 0);
         loop {
             let seen = self.lend();
@@ -133,7 +133,7 @@ where
     }
 
     pub fn update_or(
-        &self,
+        self,
         mut default: impl FnMut() -> V,
         mut update: impl FnMut(&V) -> V,
     ) -> O::Value {
@@ -222,5 +222,13 @@ where
         } else {
             O::from_lent(Lent::new(Loan::from(association.into_inner::<Counted>())))
         }
+    }
+}
+
+impl<V, S, O, I> Copy for Property<'_, V, S, O, I> {}
+
+impl<V, S, O, I> Clone for Property<'_, V, S, O, I> {
+    fn clone(&self) -> Self {
+        *self
     }
 }

@@ -8,7 +8,7 @@ use std::mem::{self, ManuallyDrop, MaybeUninit};
 use std::ptr;
 use std::sync::OnceLock;
 
-use super::links::{FindLinks, Link};
+use super::links::{FindLinks, Link, Links};
 use super::policy::Policy;
 use crate::sync::Counted;
 
@@ -45,6 +45,32 @@ pub struct Association {
 
 pub(crate) const fn fits_inline<T>() -> bool {
     size_of::<T>() <= size_of::<Word>() && align_of::<T>() <= align_of::<Word>()
+}
+
+/// A key whose values are of type `V`.
+pub struct TypedKey<V>(KeyInfo, std::marker::PhantomData<fn(V) -> V>);
+
+impl<V> TypedKey<V> {
+    pub(crate) const fn new(name: &'static str, policy: Policy) -> Self {
+        Self(KeyInfo::new::<V>(name, policy), std::marker::PhantomData)
+    }
+
+    #[inline]
+    pub(crate) fn follow_links(&self)
+    where
+        V: Links,
+    {
+        self.find_links.get_or_init(|| V::FIND);
+    }
+}
+
+impl<V> std::ops::Deref for TypedKey<V> {
+    type Target = KeyInfo;
+
+    #[inline]
+    fn deref(&self) -> &KeyInfo {
+        &self.0
+    }
 }
 
 impl KeyInfo {

@@ -38,15 +38,32 @@ macro_rules! linking {
     };
 }
 
+/// A type of value that may hold links.
+pub trait Links {
+    const FIND: FindLinks;
+}
+
+impl<P: Linking> Links for P {
+    const FIND: FindLinks = links_in::<P>;
+}
+
+impl<P: Linking> Links for Option<P> {
+    const FIND: FindLinks = links_in::<P>;
+}
+
+impl<P: Linking> Links for Vec<P> {
+    const FIND: FindLinks = links_in_vec::<P>;
+}
+
 linking!(Arc, Global);
 linking!(Rc, Local);
 
-pub(crate) fn links_in<P: Linking>(value: &dyn Any) -> Option<Box<[Link]>> {
+fn links_in<P: Linking>(value: &dyn Any) -> Option<Box<[Link]>> {
     let pointer = value.downcast_ref::<P>().or_else(|| value.downcast_ref::<Option<P>>()?.as_ref());
     Some(Box::new([pointer?.link(1)?]))
 }
 
-pub(crate) fn links_in_vec<P: Linking>(value: &dyn Any) -> Option<Box<[Link]>> {
+fn links_in_vec<P: Linking>(value: &dyn Any) -> Option<Box<[Link]>> {
     let pointers = value.downcast_ref::<Vec<P>>()?;
     Some(pointers.iter().filter_map(|pointer| pointer.link(pointers.len())).collect())
 }

@@ -12,10 +12,10 @@ mod policy;
 mod weak;
 
 pub(crate) use anchor::{Anchor, IdAnchor, Liveness, Probe};
-pub(crate) use association::{Association, KeyInfo, fits_inline};
+pub(crate) use association::{Association, KeyInfo, TypedKey, fits_inline};
 pub(crate) use associations::Associations;
 pub(crate) use hash::{hash_address, hash_id, widen};
 pub(crate) use host_record::{Record, RecordId};
-pub(crate) use links::{FindLinks, Link, TableKind, links_in, links_in_vec};
+pub(crate) use links::{Link, Links, TableKind};
 pub use policy::Policy;
 pub(crate) use weak::AnyWeak;
