@@ -2,19 +2,24 @@
 
 #![forbid(unsafe_code)]
 
-mod check;
 mod emit;
 mod errors;
+mod model;
+mod options;
 mod parse;
+mod paste;
+mod recover;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod types;
+mod validate;
 
 use proc_macro2::TokenStream;
-use quote::quote;
 
 use crate::errors::Errors;
-use crate::parse::{Block, BlockOptions};
+use crate::model::Extension;
+use crate::parse::{Block, Options};
 
 /// Turns the methods without a body in an extension trait into properties.
 ///
@@ -86,26 +91,23 @@ pub fn associated_property(
     expand(options.into(), item.into()).into()
 }
 
-/// Parse, check, emit. After an error the block is still emitted, so that its users resolve.
+/// Parse, model, validate, emit. After an error, `recover` takes the place of the last.
 fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let output = match Block::parse(item, &mut errors) {
-        Ok(mut block) => {
-            let malformed = block
-                .malformed
-                .iter()
-                .copied()
-                .map(errors::malformed_item)
-                .collect::<TokenStream>();
-            let options = BlockOptions::parse(option_tokens.clone(), &mut errors);
-            if let Some(both_ways) = parse::split_on_cfg(&mut block, &options, &option_tokens) {
-                return quote!(#both_ways #malformed);
-            }
-            let extension = check::extension(block, options, &mut errors);
-            let code = emit::extension(&extension, errors.is_empty());
-            quote!(#code #malformed)
-        }
-        Err(other_item) => other_item,
+    let Some(mut block) = Block::parse(item.clone(), &mut errors) else {
+        return recover::misplaced(item);
     };
-    errors.into_tokens().chain(output).collect()
+    let malformed = Vec::from_iter(block.malformed.iter().copied().map(recover::malformed_item));
+    let options = Options::of_block(option_tokens.clone(), &mut errors);
+    if let Some(both_ways) = parse::split_on_cfg(&mut block, &options, option_tokens) {
+        return [both_ways].into_iter().chain(malformed).collect();
+    }
+    block.read_options(&mut errors);
+    let extension = Extension::new(block, options);
+    validate::extension(&extension, &mut errors);
+    let code = match errors.first() {
+        None => emit::extension(&extension),
+        Some(error) => recover::stand_in(extension, error),
+    };
+    errors.into_tokens().chain([code]).chain(malformed).collect()
 }

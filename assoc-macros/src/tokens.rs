@@ -1,11 +1,9 @@
 //! Searching and respanning tokens. Unlike a syntax tree, they also show what is inside macro calls.
 
-use std::cell::Cell;
 use std::collections::HashSet;
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
-use syn::Expr;
 
 /// A span for generated code that reports errors at the first of the user's `tokens`.
 ///
@@ -16,78 +14,65 @@ pub fn generated_at(tokens: impl ToTokens) -> Span {
     Span::call_site().located_at(first.map_or_else(Span::call_site, |token| token.span()))
 }
 
-pub fn any(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> bool {
-    find(tokens, matches).is_some()
-}
-
-fn find(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> Option<TokenTree> {
+/// The first token that matches, however deep in groups.
+pub fn find(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> Option<TokenTree> {
     tokens.into_token_stream().into_iter().find_map(|token| match token {
         TokenTree::Group(group) => find(group.stream(), matches),
         token => matches(&token).then_some(token),
     })
 }
 
-pub fn find_name(tokens: impl ToTokens, names: &HashSet<Ident>) -> Option<TokenTree> {
-    find(tokens, &|token| matches!(token, TokenTree::Ident(ident) if names.contains(ident)))
+pub fn mentions_any(tokens: impl ToTokens, names: &HashSet<Ident>) -> bool {
+    find(tokens, &|token| matches!(token, TokenTree::Ident(name) if names.contains(name))).is_some()
 }
 
-pub fn find_word(tokens: impl ToTokens, word: &str) -> Option<TokenTree> {
-    find(tokens, &|token| matches!(token, TokenTree::Ident(ident) if ident == word))
+pub fn mentions(tokens: impl ToTokens, word: &str) -> bool {
+    find(tokens, &|token| is_word(token, word)).is_some()
+}
+
+pub fn is_word(token: &TokenTree, word: &str) -> bool {
+    matches!(token, TokenTree::Ident(ident) if ident == word)
+}
+
+pub fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
 }
 
 /// Moves tokens to where `span` is. What their names mean does not change.
 pub fn relocate(tokens: impl ToTokens, span: Span) -> TokenStream {
-    map_leaves(tokens.into_token_stream(), &|token| token.set_span(token.span().located_at(span)))
-}
-
-/// Makes every `self` the same variable as `this`, whichever `macro_rules!` each was written in.
-pub fn unify_self(tokens: impl ToTokens, this: Span) -> TokenStream {
-    map_leaves(tokens.into_token_stream(), &|token| {
-        if matches!(token, TokenTree::Ident(ident) if ident == "self") {
-            token.set_span(token.span().resolved_at(this));
-        }
-    })
+    map_leaves(tokens, &mut |token| token.set_span(token.span().located_at(span)))
 }
 
 /// Gives the chosen lifetimes another name.
 pub fn rename_lifetime(
-    tokens: TokenStream,
-    is_chosen: &impl Fn(&Ident) -> bool,
+    tokens: impl ToTokens,
+    is_chosen: impl Fn(&Ident) -> bool,
     name: &Ident,
 ) -> TokenStream {
-    let follows_quote = Cell::new(false);
-    map_leaves(tokens, &|token| match (follows_quote.replace(is_punct(token, '\'')), token) {
-        (true, TokenTree::Ident(old)) if is_chosen(old) => *old = name.clone(),
-        _ => {}
+    let mut follows_quote = false;
+    map_leaves(tokens, &mut |token| {
+        if follows_quote && matches!(token, TokenTree::Ident(old) if is_chosen(old)) {
+            *token = name.clone().into();
+        }
+        follows_quote = is_punct(token, '\'');
     })
 }
 
-fn map_leaves(tokens: TokenStream, change: &impl Fn(&mut TokenTree)) -> TokenStream {
+pub fn map_leaves(tokens: impl ToTokens, change: &mut impl FnMut(&mut TokenTree)) -> TokenStream {
     let map = |token| match token {
-        TokenTree::Group(group) => {
-            let mut mapped = Group::new(group.delimiter(), map_leaves(group.stream(), change));
-            mapped.set_span(group.span());
-            TokenTree::Group(mapped)
-        }
+        TokenTree::Group(group) => with_contents(&group, map_leaves(group.stream(), change)),
         mut leaf => {
             change(&mut leaf);
             leaf
         }
     };
-    tokens.into_iter().map(map).collect()
+    tokens.into_token_stream().into_iter().map(map).collect()
 }
 
-/// For an expression that the expansion borrows anyway.
-pub fn without_borrow(place: &Expr) -> &Expr {
-    match place {
-        Expr::Group(group) => without_borrow(&group.expr),
-        Expr::Reference(reference) => &reference.expr,
-        _ => place,
-    }
-}
-
-pub fn is_punct(token: &TokenTree, character: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+pub fn with_contents(group: &Group, contents: TokenStream) -> TokenTree {
+    let mut new = Group::new(group.delimiter(), contents);
+    new.set_span(group.span());
+    new.into()
 }
 
 /// An empty, generated `<>` for an item without parameters. The compiler would suggest adding an

@@ -7,7 +7,7 @@
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use assoc_runtime::{Lent, associated_property};
+use assoc_runtime::{Lent, Scope, associated_property};
 
 /// An alias.
 pub type Maybe = Option<u8>;
@@ -91,6 +91,45 @@ pub trait Provided<T, const N: u128> {
     /// Needs the same bounds.
     #[must_use]
     fn other(&self) -> Option<T>;
+}
+
+/// A generic value.
+#[deprecated]
+#[derive(Clone)]
+pub struct Older<T>(T);
+
+/// Repeats a type in the bounds of its impl.
+#[associated_property]
+pub impl<T: Clone> Generic<T> for Rc<u8> {
+    /// Allows it there too.
+    #[allow(deprecated)]
+    fn older(&self) -> Option<Older<T>>;
+}
+
+/// Repeats a type in the bounds of a trait.
+#[associated_property]
+pub trait GenericInScope<T> {
+    /// Allows it there too.
+    #[allow(deprecated)]
+    fn older(&self, scope: &Scope<'_>) -> Option<Older<T>>;
+}
+
+/// Has lifetimes filled in.
+#[associated_property]
+pub impl Scoped for String {
+    /// Has no use for its scope.
+    #[associated_property(fallback = 1, mutable)]
+    fn rank(&self, _scope: &Scope<'_>) -> usize;
+
+    /// Returns what its host lends.
+    fn shown(&self, scope: &Scope<'_>) -> &str {
+        &self[self.rank(scope)..]
+    }
+
+    /// Does so inside other types.
+    fn parts(&self, scope: &Scope<'_>) -> (std::str::Chars<'_>, fn(&str) -> &str) {
+        (self.shown(scope).chars(), str::trim)
+    }
 }
 
 #[associated_property]

@@ -59,3 +59,19 @@ fn whole_items_and_blocks_may_be_fragments() {
     host.set_one(Some(1));
     assert_eq!((host.one(), host.two(), Rc::<u8>::THREE, host.four()), (Some(1), 2, 3, 4));
 }
+
+#[test]
+fn a_renamed_attribute_is_known_by_an_option_that_is_a_fragment() {
+    use assoc_runtime::associated_property as prop;
+    macro_rules! block {
+        ($($getter:ident: $option:meta),*) => {
+            #[prop]
+            pub(self) impl Ext for Rc<u8> {
+                $(#[prop($option)] fn $getter(&self) -> u8;)*
+            }
+        };
+    }
+    block!(one: default = 1, two: fallback = 2);
+
+    assert_eq!((Rc::new(0).one(), Rc::new(0).two()), (1, 2));
+}

@@ -10,6 +10,7 @@ mod macro_rules;
 mod names;
 mod options_table;
 mod pass_through;
+mod pasting;
 mod policies;
 mod scopes;
 mod setters;

@@ -164,3 +164,31 @@ fn a_parameter_may_have_the_name_of_its_trait() {
     host.set_item(Some(1));
     assert_eq!(host.item(), Some(1));
 }
+
+#[test]
+fn a_method_may_have_the_name_of_one_that_accessors_call() {
+    #[associated_property]
+    trait Ext {
+        #[associated_property(default = self.get(), update)]
+        fn hits(&self) -> u32;
+
+        fn get(&self) -> u32 {
+            self.property();
+            1
+        }
+
+        fn property(&self) {
+            self.other_or_init(|| 2);
+        }
+
+        #[associated_property(or_init)]
+        fn other(&self) -> Option<u32>;
+    }
+    impl Ext for Rc<u8> {}
+
+    let host = Rc::new(0);
+    assert_eq!(host.hits(), 1);
+    let erased: &dyn Ext = &host;
+    erased.set_hits(3);
+    assert_eq!((host.hits(), erased.other()), (3, Some(2)));
+}

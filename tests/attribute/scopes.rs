@@ -211,6 +211,34 @@ fn a_written_setter_gets_its_lifetimes_too() {
 }
 
 #[test]
+fn a_method_with_a_body_may_return_what_the_scope_lends() {
+    #[associated_property]
+    pub(self) impl Ext for u8 {
+        fn name(&self, scope: &Scope) -> Option<&String>;
+
+        fn named<'s>(&self, scope: &'s Scope) -> &'s str {
+            self.name(scope).map_or("", |name| name)
+        }
+
+        fn captured(&self, scope: &Scope) -> impl ToString {
+            self.name(scope).unwrap().as_str()
+        }
+
+        fn unrelated(&self, scope: &Scope) -> &str {
+            self.name(scope).map_or("no", |_| "yes")
+        }
+    }
+
+    let (host, mut scope) = (1, Scope::new());
+    let before = host.unrelated(&scope);
+    host.set_name(Some("one".to_owned()), &mut scope);
+    assert_eq!(
+        [before, host.named(&scope), &host.captured(&scope).to_string()],
+        ["no", "one", "one"]
+    );
+}
+
+#[test]
 fn a_host_may_have_lifetimes_and_cells() {
     struct Token<'text>(Cell<&'text str>);
 

@@ -63,3 +63,42 @@ fn names_that_only_look_like_setters() {
     host.set_set_up(Some(true));
     assert_eq!((host.set_up(), host.set_aside(2)), (Some(true), 3));
 }
+
+#[test]
+fn a_written_setter_needs_none_of_the_getters_bounds() {
+    #[associated_property]
+    pub(self) impl<T: Clone + 'static> Ext<T> for std::rc::Rc<u8> {
+        #[associated_property(default)]
+        fn item(&self) -> T
+        where
+            T: Default;
+        fn set_item(&self, item: T);
+    }
+
+    let host = std::rc::Rc::new(0);
+    host.set_item(std::cmp::Ordering::Less);
+    host.set_item(1u8);
+    assert_eq!((host.item(), host.item()), (1u8, 0i8));
+}
+
+#[test]
+fn a_setter_may_take_the_users_own_scope() {
+    #[derive(Clone, Debug, PartialEq)]
+    struct Scope(u8);
+    #[associated_property(policy = "copy")]
+    pub(self) impl Ext for std::rc::Rc<u8> {
+        fn scope(&self) -> Option<Scope>;
+        fn set_scope(&self, scope: &Scope) -> bool {
+            self.replace_scope(Some(scope)).is_some()
+        }
+        #[associated_property(default = Scope(0))]
+        fn outer(&self) -> Scope;
+        #[allow(clippy::unused_unit, reason = "it must be a setter all the same")]
+        fn set_outer(&self, scope: &Scope) -> ();
+    }
+
+    let host = std::rc::Rc::new(0);
+    assert_eq!([host.set_scope(&Scope(1)), host.set_scope(&Scope(2))], [false, true]);
+    host.set_outer(&Scope(3));
+    assert_eq!((host.scope(), host.outer()), (Some(Scope(2)), Scope(3)));
+}

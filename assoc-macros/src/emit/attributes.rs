@@ -1,11 +1,13 @@
 //! Where each of the user's attributes goes, when one item becomes several.
 
-use quote::quote;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Meta, Token, parse_quote};
 
+use crate::model::Extension;
 use crate::parse::Method;
-use crate::tokens::find_word;
+use crate::tokens::mentions;
 
 /// The two halves of `pub impl`.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,14 +89,25 @@ pub fn shared_with_accessors(getters: &[Attribute]) -> Vec<Attribute> {
     getters.iter().filter(is_shared).map(copy).collect()
 }
 
-/// For generated items that repeat the user's types.
-pub fn allowances<'a>(all: impl Iterator<Item = &'a Attribute>) -> Vec<Attribute> {
-    all.filter(|attribute| is_any(attribute, &["allow", "expect"])).map(copy).collect()
+/// What the block and these getters allow, for generated items that repeat their types.
+pub fn allowances<'a>(
+    extension: &'a Extension,
+    getters: impl IntoIterator<Item = &'a Method>,
+) -> TokenStream {
+    let all = extension.attributes.iter().chain(getters.into_iter().flat_map(|it| &it.attributes));
+    all.filter(|it| is_any(it, &["allow", "expect"]))
+        .map(|it| copy(it).into_token_stream())
+        .collect()
 }
 
-pub fn allows_deprecated<'a>(all: impl Iterator<Item = &'a Attribute>) -> bool {
-    let allowances = allowances(all);
-    find_word(quote!(#(#allowances)*), "deprecated").is_some()
+pub fn allowance_of_deprecated(getter: &Method) -> Option<TokenStream> {
+    let mut allowances = getter.attributes.iter().filter(|it| is_any(it, &["allow", "expect"]));
+    allowances.find_map(|allowance| {
+        match ["deprecated", "warnings"].map(|lint| mentions(allowance, lint)) {
+            [true, _] => Some(quote!(#[allow(deprecated)])),
+            [false, all] => all.then(|| quote!(#[allow(warnings)])),
+        }
+    })
 }
 
 /// A setter that the user wrote is retired and hidden along with its getter. A body keeps its lints.

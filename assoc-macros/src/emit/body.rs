@@ -1,121 +1,131 @@
 //! The body of an accessor: one expression that calls the runtime.
+//!
+//! A trait in the user's scope could take any method call but that of an inherent method by value.
+//! So there are no others here, and what depends on a type is chosen by indexing, as in `…[()]`.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::parse_quote;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{FnArg, Pat, PatType, Signature, parse_quote};
 
+use super::context::Context;
 use super::indirect::Indirect;
-use super::key::Key;
-use super::{dead_code, scoped};
-use crate::check::{Extension, Property, Role, Value};
-use crate::parse::{DefaultValue, Method};
-use crate::tokens::{find_word, generated_at, relocate, unify_self, without_borrow};
+use super::{policy, roles, scoped};
+use crate::model::{Extension, Property};
+use crate::options::Role;
+use crate::parse::{Given, Method};
+use crate::paste::{paste, paste_place};
+use crate::tokens::{find, generated_at, is_word, map_leaves};
 
-/// Gives a method in a faulty block a body that raises no further error or warning.
-pub fn stub(method: &mut Method) {
-    method.attributes.push(parse_quote!(#[allow(unused_variables)]));
-    method.body = Some(quote!({ ::core::unreachable!() }));
+pub fn of_accessor(
+    context: &Context,
+    role: Role,
+    method: &mut Method,
+    key: &TokenStream,
+) -> TokenStream {
+    let Context { extension, property, getter, value, scope } = context;
+    let (span, this) = (value.span, self_span(extension, property));
+    // Every property of the block blames the same token, so a type that is no host gives one error.
+    let host_span = extension.host_span();
+    let receiver = Ident::new("self", this.located_at(host_span));
+    let arguments = bind_arguments(&mut method.signature, this);
+    let default = getter.options.default_or_fallback().map(|it| default_closure(context, it, this));
+    let (name, mut inputs) = roles::call(context, role, arguments.first(), default);
+    let (host, key) = match scope.as_ref().zip(arguments.last()) {
+        Some((scope, argument)) => {
+            inputs.push(argument.to_token_stream());
+            let id = extension.id().map(|id| with_self(id, this));
+            (scoped::host(context, &receiver, argument, id), scoped::column(context, scope, key))
+        }
+        None => {
+            let runtime = extension.runtime(span);
+            (host(context, &receiver, this), quote_spanned!(span=> #runtime::key(#key)))
+        }
+    };
+    let (name, spec) = (Ident::new(name, span), policy::spec_calls(context, role));
+    // The call ends where the host is, so that all properties give one error about its lifetime.
+    let key = quote_spanned!(host_span=> (#key #spec));
+    let end = (role == Role::Set).then(|| quote_spanned!(span=> ;));
+    quote_spanned!(span=> #host.property #key.#name(#(#inputs),*) #end)
+}
+
+/// The user's expressions that end up in a generated body.
+pub fn users_code(extension: &Extension, property: &Property, role: Role) -> TokenStream {
+    let options = &property.getter.options;
+    let default = options.default_or_fallback().and_then(|it| it.expression.as_ref());
+    let default = default.filter(|_| matches!(role, Role::Get | Role::Update | Role::Mut));
+    let expressions = [extension.host(), extension.id(), options.expression("key"), default];
+    expressions.iter().flatten().map(|expression| quote!(#expression;)).collect()
+}
+
+/// Whether it is `self`, or a format string that may capture it.
+fn names_self(token: &TokenTree) -> bool {
+    is_word(token, "self")
+        || matches!(token, TokenTree::Literal(it) if it.to_string().contains("{self"))
 }
 
 /// What `self` means in an accessor. Taking the user's own keeps the spans of their expression whole.
-pub fn self_span(extension: &Extension, property: &Property) -> Span {
-    let (host, default) = (&extension.host, property.default.as_ref().map(|it| &it.expression));
-    let id = &extension.id;
-    let written = find_word(quote!(#host #id #default), "self");
-    written.map_or_else(Span::call_site, |this| this.span())
+fn self_span(extension: &Extension, property: &Property) -> Span {
+    let code = users_code(extension, property, Role::Get);
+    // A format string comes first, as its other captures would change with it.
+    let string = find(&code, &|token| names_self(token) && !is_word(token, "self"));
+    string.or_else(|| find(&code, &names_self)).map_or_else(Span::call_site, |this| this.span())
 }
 
-/// `this` is the [`self_span`], and `arguments` what the accessor takes beside its receiver.
-pub fn of_accessor(
-    extension: &Extension,
-    property: &Property,
-    value: &Value,
-    key: &Key,
-    role: Role,
-    this: Span,
-    arguments: &[TokenStream],
-) -> TokenStream {
-    let span = value.span;
-    let (argument, last) = (arguments.first(), arguments.last().cloned().unwrap_or_default());
-    let default =
-        property.default.as_ref().map(|it| default_closure(extension, property, it, this));
-    let new_value = match default {
-        Some(_) => quote_spanned!(span=> ::core::option::Option::Some(#argument)),
-        None => quote!(#argument),
-    };
-    let spec = property.policy.spec_calls(property, value, role);
-    let ((host_span, host), arguments, call) = if let Some(scope) = &property.scope {
-        let column = scoped::column(extension, scope, value, key);
-        let arguments = quote_spanned!(span=> #column #spec);
-        let call = scoped::call(property, value, role, &new_value, default, &last);
-        (scoped::host(extension, scope, &last, this), arguments, call)
-    } else {
-        let (runtime, key) = (relocate(&extension.runtime, span), &key.reference);
-        let stores = property.stores_default();
-        let call = match (role, default) {
-            (Role::Get | Role::Mut, None) => quote_spanned!(span=> get()),
-            (Role::Get, Some(default)) if stores => quote_spanned!(span=> get_or_init(#default)),
-            (Role::Get | Role::Mut, Some(fallback)) => quote_spanned!(span=> get_or(#fallback)),
-            (Role::Set, _) => quote_spanned!(span=> set(#new_value);),
-            (Role::Take, _) => quote_spanned!(span=> take()),
-            (Role::Replace, _) => quote_spanned!(span=> replace(#new_value)),
-            (Role::OrInit, _) => quote_spanned!(span=> get_or_init(#argument)),
-            (Role::OrTryInit, _) => quote_spanned!(span=> get_or_try_init(#argument)),
-            (Role::Update, None) => quote_spanned!(span=> update(#argument)),
-            (Role::Update, Some(default)) => quote_spanned!(span=> update_or(#default, #argument)),
-        };
-        let arguments = quote_spanned!(span=> #runtime::key(#key) #spec);
-        (host(extension, property, value, this), arguments, call)
-    };
-    // The call ends where the host is, so that all properties give one error about its lifetime.
-    let arguments = quote_spanned!(host_span=> (#arguments));
-    let use_of_getter = dead_code::use_of_getter(extension, property).filter(|_| role != Role::Get);
-    quote_spanned!(span=> { #use_of_getter #host.property #arguments.#call })
-}
-
-/// Every property of the block blames the same token, so a type that is no host gives one error.
-fn host(
-    extension: &Extension,
-    property: &Property,
-    value: &Value,
-    this: Span,
-) -> (Span, TokenStream) {
-    let (span, reference) = match (&extension.host, &extension.header) {
-        (Some(host), _) => {
-            let (span, place) = (generated_at(host), unify_self(without_borrow(host), this));
-            (span, quote_spanned!(span=> &(#place)))
+/// Makes every `self` the same variable as `this`, whichever `macro_rules!` each was written in.
+fn with_self(tokens: impl ToTokens, this: Span) -> TokenStream {
+    map_leaves(tokens, &mut |token| {
+        if names_self(token) {
+            token.set_span(token.span().resolved_at(this));
         }
-        (None, header) => {
-            let span = header.host_span();
-            let this = Ident::new("self", this.located_at(span));
-            match Indirect::new(extension, property, value) {
-                Some(Indirect { bound, .. }) => {
-                    (span, quote_spanned!(span=> <Self as #bound>::__host(#this)))
-                }
-                None => (span, quote!(#this)),
+    })
+}
+
+/// Makes the parameters reachable from a generated body, and returns those after the receiver.
+fn bind_arguments(signature: &mut Signature, this: Span) -> Vec<Ident> {
+    let mut arguments = Vec::new();
+    for input in &mut signature.inputs {
+        match input {
+            FnArg::Receiver(it) => it.self_token.span = this.located_at(it.self_token.span),
+            FnArg::Typed(PatType { pat, ty, .. }) => {
+                let mut name = match &**pat {
+                    // A generated name is of this crate's edition, where that is a keyword.
+                    Pat::Ident(it) if it.ident == "gen" => Ident::new_raw("gen", it.ident.span()),
+                    Pat::Ident(it) if it.by_ref.is_none() => it.ident.clone(),
+                    _ => format_ident!("__value{}", "_".repeat(arguments.len())),
+                };
+                name.set_span(generated_at(&name));
+                **pat = parse_quote!(#name);
+                // If a written setter has the wrong type, that is the place to say so.
+                name.set_span(generated_at(&ty));
+                arguments.push(name);
             }
         }
-    };
-    let runtime = relocate(&extension.runtime, span);
-    (span, quote_spanned!(span=> #runtime::host(#runtime::candidate(#reference).checked())))
+    }
+    arguments
 }
 
-fn default_closure(
-    extension: &Extension,
-    property: &Property,
-    default: &DefaultValue,
-    this: Span,
-) -> TokenStream {
+fn host(context: &Context, receiver: &Ident, this: Span) -> TokenStream {
+    let span = context.extension.host_span();
+    let reference = match (context.extension.host(), Indirect::new(context).map(|it| it.bound)) {
+        (Some(host), _) => with_self(paste_place(host), this),
+        (None, Some(bound)) => quote_spanned!(span=> <Self as #bound>::__host(#receiver)),
+        (None, None) => quote!(#receiver),
+    };
+    let runtime = context.extension.runtime(span);
+    quote_spanned!(span=> #runtime::host(#runtime::candidate(#reference)[()].checked()))
+}
+
+fn default_closure(context: &Context, default: &Given, this: Span) -> TokenStream {
     let span = generated_at(&default.token);
-    let value = default.expression.as_ref().map_or_else(
-        || {
-            let runtime = relocate(&extension.runtime, span);
-            quote_spanned!(span=> #runtime::DefaultValue::default_value())
-        },
-        |expression| unify_self(expression, this),
-    );
-    match &property.scope {
-        Some(scope) => scoped::default_closure(scope, default, &value),
-        None => quote_spanned!(span=> || #value),
-    }
+    let runtime = context.extension.runtime(span);
+    let value = match &default.expression {
+        Some(expression) => paste(with_self(expression, this)),
+        None => quote_spanned!(span=> #runtime::DefaultValue::default_value()),
+    };
+    let Some(scope) = &context.scope else { return quote_spanned!(span=> || #value) };
+    let Some(name) = &scope.name else { return quote_spanned!(span=> |_| #value) };
+    // The expression has the scope under the getter's name for it, and need not use it.
+    let reborrow = (!context.property.has("default")).then(|| quote_spanned!(span=> &*));
+    let used = (!name.to_string().starts_with('_')).then(|| quote_spanned!(span=> let _ = &#name;));
+    quote_spanned!(span=> |__scope| match #reborrow __scope { #name => { #used #value } })
 }

@@ -4,163 +4,156 @@ use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{
-    Attribute, Generics, ItemImpl, ItemTrait, Type, TypeParamBound, WherePredicate, parse_quote,
-};
+use syn::{PredicateType, Type, TypeParamBound, WherePredicate};
 
-use super::attributes;
+use super::context::{Context, guard_unsized};
 use super::indirect::Indirect;
-use crate::check::types::{is_named, varies};
-use crate::check::{Extension, Property, Scope, Value};
+use super::{attributes, policy};
+use crate::model::{Extension, Scope};
 use crate::parse::Header;
-use crate::tokens::{find_name, find_word, relocate};
+use crate::paste::paste;
+use crate::tokens::mentions;
+use crate::types::{bare, is_named, varies};
 
-/// The header of an impl, which also says that its generic values are `'static`.
-pub fn of_impl(extension: &Extension) -> Header {
-    let mut header = extension.header.clone();
-    let Header::Impl(ItemImpl { generics, .. }) = &mut header else { return header };
-    let parameters = generics.type_params().map(|param| param.ident.clone()).collect();
-    // A getter's own where clause may say it for that property alone.
-    let unbounded = |it: &&Property| it.getter.signature.generics.where_clause.is_none();
-    for property in extension.properties.iter().filter(unbounded) {
-        let Some(value) = &property.value else { continue };
-        let ty = value.option_alias.as_ref().unwrap_or(&value.stored);
-        if property.scope.is_some() {
-            for parameter in parameters_in(ty, &extension.header) {
-                add_predicate(generics, &parse_quote!(#parameter), quote!('static));
+pub struct Bounds {
+    /// The block's, with the bounds.
+    pub header: Header,
+    /// The bounds repeat types, out of reach of what their getters allow. So the block allows it.
+    pub allowances: TokenStream,
+    /// The items that go beside the block, such as the supertraits and aliases made up for it.
+    pub beside: TokenStream,
+    added: HashSet<String>,
+}
+
+impl Bounds {
+    /// An impl also says that its generic values are `'static`.
+    pub fn of_impl(extension: &Extension, contexts: &[Context]) -> Self {
+        let mut bounds = Self::as_written(extension);
+        let Header::Impl(header) = &mut bounds.header else { return bounds };
+        guard_unsized(extension, &mut header.self_ty, &header.generics);
+        // Only a trait may give a parameter a default.
+        header.generics.type_params_mut().for_each(|param| param.default = None);
+        header.generics.const_params_mut().for_each(|param| param.default = None);
+        for context @ Context { getter, value, scope, .. } in contexts {
+            let ty = if value.is_alias { &value.returned } else { &value.stored };
+            let parameters = parameters_in(extension, ty);
+            // A getter's own where clause may say it for that property alone.
+            if getter.signature.generics.where_clause.is_some() || parameters.is_empty() {
+                continue;
+            } else if scope.is_some() {
+                parameters.iter().for_each(|name| bounds.add(name, quote!('static)));
+            } else if !mentions(ty, "Self") {
+                bounds.add_to_value(context, paste(bare(ty)), vec![quote!('static)]);
             }
-        } else if find_name(ty, &parameters).is_some() && find_word(ty, "Self").is_none() {
-            add_predicate(generics, ty, quote!('static));
+        }
+        bounds
+    }
+
+    pub fn of_trait(extension: &Extension, contexts: &[Context]) -> Self {
+        let mut bounds = Self::as_written(extension);
+        for (index, context @ Context { getter, value, scope, .. }) in contexts.iter().enumerate() {
+            let mut needed = if scope.is_some() { vec![] } else { bounds.add_host(context, index) };
+            // A bound on a concrete type is checked in the accessors, with better advice.
+            if !varies(&value.stored, extension.header.generics()) {
+                continue;
+            }
+            needed.extend(policy::bound(context));
+            needed.extend((!value.lends).then(|| quote!(::core::clone::Clone)));
+            let implicit =
+                getter.options.default_or_fallback().filter(|it| it.expression.is_none());
+            needed.extend(implicit.map(|_| quote!(::core::default::Default)));
+            let mut subject = paste(bare(&value.stored));
+            if let Some(Scope { reference, lifetime, .. }) = scope {
+                // Any type may be a scoped host, unless the value mentions it.
+                mentions(&subject, "Self").then(|| bounds.add_supertrait(quote!('static)));
+                let parameters = parameters_in(extension, &value.stored);
+                parameters.iter().for_each(|name| bounds.add(name, quote!('static)));
+                needed.extend(is_named(&reference.elem, &["SyncScope"]).then(thread_safe));
+                // Two bounds that differ only in an idle `for<>` can be ambiguous to the compiler.
+                let mut own = getter.signature.generics.lifetimes().map(|param| &param.lifetime);
+                let own = own.find(|it| {
+                    lifetime.as_ref() == Some(it) && mentions(&subject, &it.ident.to_string())
+                });
+                subject = own.map_or(subject.clone(), |own| quote!(for<#own> #subject));
+            }
+            bounds.add_to_value(context, subject, needed);
+        }
+        bounds
+    }
+
+    fn as_written(extension: &Extension) -> Self {
+        let (allowances, beside, added) = Default::default();
+        Self { header: extension.header.clone(), allowances, beside, added }
+    }
+
+    /// Says that a trait's `Self` can hold the value, and returns what that needs of the value.
+    fn add_host(&mut self, context: &Context, index: usize) -> Vec<TokenStream> {
+        let Context { extension, property, value, .. } = context;
+        let mut stored = value.stored.to_token_stream();
+        let allowed = attributes::allowance_of_deprecated(&property.getter);
+        if let (Some(allowed), Header::Trait(header)) = (allowed, &extension.header) {
+            if !varies(&stored, &header.generics) {
+                let alias = format_ident!("__Value{index}{}", header.ident);
+                self.beside.extend(quote!(#allowed type #alias = #stored;));
+                stored = alias.into_token_stream();
+            }
+        }
+        let runtime = extension.runtime(value.span);
+        let holds = quote_spanned!(value.span=> #runtime::Holds<#stored>);
+        let is = |name| property.pointer_receiver().is_some_and(|it| is_named(it, &[name]));
+        match (property.pointer_receiver(), Indirect::new(context)) {
+            _ if extension.host().is_some() => {}
+            (_, Some(Indirect { declaration, bound })) => {
+                self.beside.extend(declaration);
+                self.add_supertrait(bound);
+            }
+            (None, None) => self.add_supertrait(holds),
+            _ if is("Rc") => self.add_supertrait(quote!('static)),
+            _ if is("Arc") => {
+                self.add_supertrait(thread_safe());
+                self.add_supertrait(quote!('static));
+                return vec![quote!('static), thread_safe()];
+            }
+            (Some(alias), _) => self.add(paste(alias), holds),
+        }
+        vec![quote!('static)]
+    }
+
+    fn add_to_value(&mut self, context: &Context, value: TokenStream, bounds: Vec<TokenStream>) {
+        let allowed = attributes::allowance_of_deprecated(&context.getter);
+        self.allowances.extend(allowed.filter(|it| self.added.insert(it.to_string())));
+        bounds.into_iter().for_each(|bound| self.add(&value, bound));
+    }
+
+    fn add(&mut self, subject: impl ToTokens, bound: TokenStream) {
+        if self.added.insert(quote!(#subject: #bound).to_string()) {
+            let predicate = WherePredicate::Type(PredicateType {
+                attrs: Vec::new(),
+                lifetimes: None,
+                bounded_ty: Type::Verbatim(subject.into_token_stream()),
+                colon_token: Default::default(),
+                bounds: [TypeParamBound::Verbatim(bound)].into_iter().collect(),
+            });
+            self.header.generics_mut().make_where_clause().predicates.push(predicate);
         }
     }
-    header
+
+    /// Unlike a where clause, a supertrait need not be repeated by generic callers.
+    fn add_supertrait(&mut self, bound: TokenStream) {
+        let is_new = self.added.insert(bound.to_string());
+        if let (Header::Trait(header), true) = (&mut self.header, is_new) {
+            header.supertraits.push(TypeParamBound::Verbatim(bound));
+        }
+    }
+}
+
+fn thread_safe() -> TokenStream {
+    quote!(::core::marker::Send + ::core::marker::Sync)
 }
 
 /// The type parameters that a type mentions, also through `Self`.
-fn parameters_in<'a>(ty: &Type, header: &'a Header) -> impl Iterator<Item = &'a Ident> {
-    let ty = header.spell_out_self(ty);
-    let parameters = header.generics().type_params().map(|param| &param.ident);
-    parameters.filter(move |name| find_word(&ty, &name.to_string()).is_some())
-}
-
-fn add_predicate(generics: &mut Generics, subject: &Type, bound: TokenStream) {
-    let mut predicate: WherePredicate = parse_quote!((): );
-    if let WherePredicate::Type(predicate) = &mut predicate {
-        predicate.bounded_ty = subject.clone();
-        predicate.bounds.push(TypeParamBound::Verbatim(bound));
-    }
-    generics.make_where_clause().predicates.push(predicate);
-}
-
-/// Returns the declarations of the supertraits and aliases that it has made up.
-pub fn add_needed(
-    extension: &Extension,
-    header: &mut ItemTrait,
-    of_trait: &mut Vec<Attribute>,
-) -> TokenStream {
-    let (mut seen, mut declarations) = (HashSet::new(), TokenStream::new());
-    for (index, property) in extension.properties.iter().enumerate() {
-        let Some(value) = &property.value else { continue };
-        if let Some(scope) = &property.scope {
-            add_needed_in_scope(extension, property, scope, value, header);
-            continue;
-        }
-        let indirect = Indirect::new(extension, property, value);
-        declarations.extend(indirect.as_ref().map(|indirect| indirect.declaration.clone()));
-        let mut name_of_value = value.stored.to_token_stream();
-        // The bounds repeat the type, out of reach of what the getter allows.
-        if attributes::allows_deprecated(property.getter.attributes.iter()) {
-            if varies(&value.stored, &extension.header) {
-                of_trait.push(parse_quote!(#[allow(deprecated)]));
-            } else {
-                let alias = format_ident!("__Value{index}{}", header.ident);
-                declarations.extend(quote!(#[allow(deprecated)] type #alias = #name_of_value;));
-                name_of_value = alias.into_token_stream();
-            }
-        }
-        for (subject, bound) in needs(extension, property, value, &name_of_value, indirect) {
-            if !seen.insert(quote!(#subject: #bound).to_string()) {
-                continue;
-            }
-            match subject {
-                // Unlike a where clause, a supertrait need not be repeated by generic callers.
-                None => header.supertraits.push(TypeParamBound::Verbatim(bound)),
-                Some(subject) => add_predicate(&mut header.generics, subject, bound),
-            }
-        }
-    }
-    declarations
-}
-
-/// Any type may be a scoped host, so only a generic value needs bounds.
-fn add_needed_in_scope(
-    extension: &Extension,
-    property: &Property,
-    scope: &Scope,
-    value: &Value,
-    header: &mut ItemTrait,
-) {
-    let stored = &value.stored;
-    if !varies(stored, &extension.header) {
-        return;
-    }
-    if find_word(stored, "Self").is_some() {
-        header.supertraits.push(parse_quote!('static));
-    }
-    for parameter in parameters_in(stored, &extension.header) {
-        add_predicate(&mut header.generics, &parse_quote!(#parameter), quote!('static));
-    }
-    let mut bounds = of_generic_value(extension, property, value);
-    if is_named(&scope.reference.elem, &["SyncScope"]) {
-        bounds.extend([quote!(::core::marker::Send), quote!(::core::marker::Sync)]);
-    }
-    let lifetimes = property.getter.signature.generics.lifetimes().map(|param| &param.lifetime);
-    let subject = Type::Verbatim(quote!(for<#(#lifetimes),*> #stored));
-    bounds.into_iter().for_each(|bound| add_predicate(&mut header.generics, &subject, bound));
-}
-
-fn of_generic_value(extension: &Extension, property: &Property, value: &Value) -> Vec<TokenStream> {
-    let runtime = relocate(&extension.runtime, value.span);
-    let mut bounds = Vec::from_iter(property.policy.bound(value, &extension.header, &runtime));
-    if !value.lends {
-        bounds.push(quote!(::core::clone::Clone));
-    }
-    if property.default.as_ref().is_some_and(|default| default.expression.is_none()) {
-        bounds.push(quote!(::core::default::Default));
-    }
-    bounds
-}
-
-/// Pairs of a type, `None` for `Self`, and a bound on it.
-fn needs<'a>(
-    extension: &Extension,
-    property: &'a Property,
-    value: &'a Value,
-    name_of_value: &TokenStream,
-    indirect: Option<Indirect>,
-) -> Vec<(Option<&'a Type>, TokenStream)> {
-    let Value { stored, span, .. } = value;
-    let runtime = relocate(&extension.runtime, *span);
-    let holds = quote_spanned!(*span=> #runtime::Holds<#name_of_value>);
-    let thread_safe = [quote!(::core::marker::Send), quote!(::core::marker::Sync)];
-    let (mut needs, mut of_value) = (Vec::new(), vec![quote!('static)]);
-    match property.pointer_receiver() {
-        _ if extension.host.is_some() => {}
-        None => needs.push((None, indirect.map_or(holds, |indirect| indirect.bound))),
-        Some(pointer) if is_named(pointer, &["Rc"]) => needs.push((None, quote!('static))),
-        Some(pointer) if is_named(pointer, &["Arc"]) => {
-            needs.extend(
-                thread_safe.iter().chain([&quote!('static)]).map(|bound| (None, bound.clone())),
-            );
-            of_value.extend(thread_safe);
-        }
-        Some(alias) => needs.push((Some(alias), holds)),
-    }
-    // A bound on a concrete type is checked in the accessors, with better advice.
-    if !varies(stored, &extension.header) {
-        return needs;
-    }
-    of_value.extend(of_generic_value(extension, property, value));
-    needs.extend(of_value.into_iter().map(|bound| (Some(stored), bound)));
-    needs
+fn parameters_in<'a>(extension: &'a Extension, ty: &Type) -> Vec<&'a Ident> {
+    let ty = extension.spell_out_self(ty);
+    let parameters = extension.header.generics().type_params().map(|param| &param.ident);
+    parameters.filter(|name| mentions(&ty, &name.to_string())).collect()
 }

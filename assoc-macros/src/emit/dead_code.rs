@@ -2,31 +2,24 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
-use syn::{Attribute, Signature, parse_quote};
+use syn::{Attribute, parse_quote};
 
-use crate::check::types::name_of;
-use crate::check::{Extension, Form, Property, Role};
+use super::body::users_code;
+use crate::model::{Extension, Form, Property};
+use crate::options::Role;
 use crate::parse::Header;
 use crate::tokens::is_punct;
+use crate::types::name_of;
 
 /// The compiler makes one report of all the unused methods of a trait that have the same lint
 /// level, and drops it if one of them is generated. So the generated ones get a level of their own.
 /// `allow` would count as a use of the trait, and is an error in a crate that forbids the lint.
-pub fn level_of_generated() -> Attribute {
-    parse_quote!(#[forbid(dead_code)])
-}
-
-pub fn keeps_apart(extension: &Extension, property: &Property, role: Role) -> bool {
-    let default = property
-        .default
-        .as_ref()
-        .filter(|_| matches!(role, Role::Update | Role::Mut))
-        .map(|it| &it.expression);
-    let (host, id, key) = (&extension.host, &extension.id, &property.shared_key);
+pub fn level(extension: &Extension, property: &Property, role: Role) -> Option<Attribute> {
     // The level would also apply to items in the user's expressions.
-    let may_hold_items = matches!(extension.form, Form::Providing)
-        && may_hold_items(quote!(#host #id #key #default));
-    !property.is_written(role) && !may_hold_items
+    let has_body = matches!(extension.form, Form::Providing);
+    let may_hold_items = has_body && may_hold_items(users_code(extension, property, role));
+    (property.written(role).is_none() && !may_hold_items)
+        .then(|| parse_quote!(#[forbid(dead_code)]))
 }
 
 /// Whether there is a block or a macro call.
@@ -39,17 +32,14 @@ fn may_hold_items(tokens: TokenStream) -> bool {
     })
 }
 
-/// A method whose last brace is generated would count as generated.
-pub fn claim_for_user(body: &mut TokenStream, signature: &Signature) {
-    if let Some(TokenTree::Group(mut braces)) = body.clone().into_iter().next() {
-        braces.set_span(signature.paren_token.span.close());
-        *body = TokenTree::Group(braces).into();
-    }
-}
-
 /// A statement for the other accessors, as a getter cannot be removed while one of them is used.
-pub fn use_of_getter(extension: &Extension, property: &Property) -> Option<TokenStream> {
+pub fn use_of_getter(
+    extension: &Extension,
+    property: &Property,
+    role: Role,
+) -> Option<TokenStream> {
     let (name, generics) = match (&extension.form, &extension.header) {
+        _ if role == Role::Get => return None,
         (Form::Declaring(declared), _) => (&declared.name, &declared.generics),
         (_, Header::Trait(header)) => (&header.ident, &header.generics),
         (_, Header::Impl(_)) => return None,
@@ -57,7 +47,11 @@ pub fn use_of_getter(extension: &Extension, property: &Property) -> Option<Token
     let (arguments, getter) = (generics.split_for_impl().1, &property.getter);
     let mut attributes = extension.attributes.iter().chain(&getter.attributes);
     let is_deprecated = attributes.any(|attribute| attribute.path().is_ident("deprecated"));
-    let getter = &getter.signature.ident;
     let is_shadowed = generics.params.iter().any(|param| name_of(param) == name);
-    (!is_deprecated && !is_shadowed).then(|| quote!(let _ = <Self as #name #arguments>::#getter;))
+    // A setter that the user wrote need not have the getter's bounds.
+    let may_lack_bounds =
+        property.written(role).is_some() && getter.signature.generics.where_clause.is_some();
+    let getter = &getter.signature.ident;
+    (!is_deprecated && !is_shadowed && !may_lack_bounds)
+        .then(|| quote!(let _ = <Self as #name #arguments>::#getter;))
 }

@@ -3,17 +3,17 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{
-    FnArg, Generics, ItemImpl, Pat, ReceiverKind, TraitItem, TraitItemConst, TypeParamBound,
-    Visibility, parse_quote,
+    FnArg, Generics, ItemImpl, Pat, PatIdent, PathSegment, Receiver, ReceiverKind, TraitItem,
+    TypeParamBound::Trait, Visibility, parse_quote,
 };
 
 use super::accessor::Accessor;
 use super::attributes::{self, Side};
 use super::dyn_compatibility;
-use crate::check::types::may_be_unsized;
-use crate::check::{DeclaredTrait, Extension};
-use crate::parse::{Header, Item, Method};
+use crate::model::{DeclaredTrait, Extension};
+use crate::parse::{Header, Method, Other};
 use crate::tokens::no_parameters;
+use crate::types::may_be_unsized;
 
 pub fn of_trait(
     extension: &Extension,
@@ -21,17 +21,12 @@ pub fn of_trait(
     accessors: &[Accessor],
 ) -> Option<TokenStream> {
     let Header::Impl(header) = &extension.header else { return None };
-    let DeclaredTrait { name, generics, supertraits } = declared;
+    let DeclaredTrait { name, generics, supertraits, .. } = declared;
     let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.method.clone()));
-    let items = super::all_items(extension, methods).map(|item| match item {
-        Item::Method(method) => of_method(extension, header, *method),
-        Item::Other(attributes, tokens) => match trait_half(&tokens, &header.generics) {
-            Some(half) => {
-                Item::Other(attributes::of_item(&attributes, Side::Trait), half).into_token_stream()
-            }
-            None => quote!(#(#attributes)* #tokens),
-        },
-    });
+    let methods =
+        methods.chain(extension.helpers.clone()).map(|it| of_method(extension, header, it));
+    let others =
+        extension.others.iter().map(|it| trait_half(it, &header.generics).unwrap_or(it.clone()));
     let attributes = attributes::of_block(&extension.attributes, Side::Trait);
     // Clippy would advise removing `pub(self)`, which here is what declares the trait.
     let is_private =
@@ -43,44 +38,45 @@ pub fn of_trait(
     let parameters =
         if generics.params.is_empty() { no_parameters(name) } else { quote!(#generics) };
     let mut declaration = quote!(#(#attributes)* #visibility #unsafety #keyword #name #parameters #supertraits #where_clause);
-    header.brace_token.surround(&mut declaration, |inside| inside.extend(items));
+    header.brace_token.surround(&mut declaration, |it| it.extend(quote!(#(#methods)* #(#others)*)));
     Some(declaration)
 }
 
-/// What stays in the impl of a constant or a type. What a macro call expands to cannot be split in
-/// two, so it goes into the trait as provided items.
-pub fn impl_half(tokens: &TokenStream) -> Option<TokenStream> {
-    match syn::parse2(tokens.clone()).ok()? {
-        TraitItem::Const(TraitItemConst { default: Some(_), .. }) => Some(tokens.clone()),
-        TraitItem::Type(mut ty) if ty.default.is_some() => {
-            ty.bounds.clear();
-            Some(ty.into_token_stream())
-        }
-        _ => None,
-    }
+/// What stays in the impl. What a macro call expands to cannot be split in two, so it goes into the
+/// trait as provided items.
+pub fn impl_halves(methods: impl Iterator<Item = Method>, others: &[Other]) -> TokenStream {
+    let route = |attributes: &[_]| attributes::of_item(attributes, Side::Impl);
+    let methods = methods.map(|method| Method { attributes: route(&method.attributes), ..method });
+    let others = others.iter().filter_map(|Other { attributes, tokens }| {
+        let tokens = match syn::parse2(tokens.clone()).ok()? {
+            TraitItem::Const(constant) => constant.default.map(|_| tokens.clone())?,
+            TraitItem::Type(mut ty) if ty.default.is_some() => {
+                ty.bounds.clear();
+                ty.into_token_stream()
+            }
+            _ => return None,
+        };
+        Some(Other { attributes: route(attributes), tokens })
+    });
+    quote!(#(#methods)* #(#others)*)
 }
 
-fn trait_half(tokens: &TokenStream, generics: &Generics) -> Option<TokenStream> {
-    match syn::parse2(tokens.clone()).ok()? {
-        TraitItem::Const(mut constant) => {
-            constant.default.take()?;
-            Some(constant.into_token_stream())
-        }
-        TraitItem::Type(mut ty) => {
+fn trait_half(Other { attributes, tokens }: &Other, generics: &Generics) -> Option<Other> {
+    let mut item = syn::parse2(tokens.clone()).ok()?;
+    match &mut item {
+        TraitItem::Const(constant) => _ = constant.default.take()?,
+        TraitItem::Type(ty) => {
             let (_, value) = ty.default.take()?;
-            let says_if_sized = ty.bounds.iter().any(|bound| match bound {
-                TypeParamBound::Trait(bound) => {
-                    bound.path.segments.last().is_some_and(|it| it.ident == "Sized")
-                }
-                _ => false,
-            });
-            if !says_if_sized && may_be_unsized(&value, generics) {
+            let is_sized = |it: &PathSegment| it.ident == "Sized";
+            let says_if_sized =
+                |bound: &_| matches!(bound, Trait(it) if it.path.segments.iter().any(is_sized));
+            if !ty.bounds.iter().any(says_if_sized) && may_be_unsized(&value, generics) {
                 ty.bounds.push(parse_quote!(?::core::marker::Sized));
             }
-            Some(ty.into_token_stream())
         }
-        _ => None,
+        _ => return None,
     }
+    Some(Other { attributes: attributes::of_item(attributes, Side::Trait), tokens: quote!(#item) })
 }
 
 fn of_method(extension: &Extension, header: &ItemImpl, mut method: Method) -> TokenStream {
@@ -99,22 +95,19 @@ fn of_method(extension: &Extension, header: &ItemImpl, mut method: Method) -> To
 /// A declaration takes only names. They bind nothing, so generated ones can lose their underscores.
 fn remove_pattern(input: &mut FnArg) {
     match input {
-        FnArg::Receiver(receiver) => {
-            if !matches!(receiver.kind, ReceiverKind::Reference(..)) {
-                receiver.mutability = None;
-            }
-        }
+        FnArg::Receiver(Receiver { kind: ReceiverKind::Reference(..), .. }) => {}
+        FnArg::Receiver(receiver) => receiver.mutability = None,
         FnArg::Typed(typed) => {
-            *typed.pat = match &*typed.pat {
-                Pat::Ident(syn::PatIdent { ident, .. }) => match ident.to_string().as_str() {
-                    name @ ("__value" | "__init" | "__update" | "__scope") => {
-                        let name = Ident::new(&name[2..], ident.span());
-                        parse_quote!(#name)
-                    }
-                    _ => parse_quote!(#ident),
-                },
-                _ => parse_quote!(_),
+            let Pat::Ident(PatIdent { ident, .. }) = &*typed.pat else {
+                return *typed.pat = parse_quote!(_);
             };
+            let name = match ident.to_string().as_str() {
+                name @ ("__value" | "__init" | "__update" | "__scope") => {
+                    Ident::new(&name[2..], ident.span())
+                }
+                _ => ident.clone(),
+            };
+            *typed.pat = parse_quote!(#name);
         }
     }
 }

@@ -2,24 +2,26 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{ItemImpl, Receiver, ReceiverKind, Signature, Token, Type, parse_quote};
+use syn::{FnArg, ItemImpl, Receiver, ReceiverKind, Signature, Token, Type, parse_quote};
 
 use super::accessor::Accessor;
-use crate::check::types::{is_named, may_be_unsized};
-use crate::check::{Extension, Role};
-use crate::parse::{Item, Method};
-use crate::tokens::{find_word, is_punct};
+use super::body::users_code;
+use crate::model::Extension;
+use crate::parse::Method;
+use crate::tokens::{is_punct, mentions};
+use crate::types::{is_named, may_be_unsized};
 
 /// For the trait that `pub impl` declares: every method that a trait object cannot have.
 pub fn restrict_declared(extension: &Extension, header: &ItemImpl, signature: &mut Signature) {
     // `self: &Arc<Self>` rules out `dyn Ext` anyway, and is the receiver that unsized types have.
-    let is_for_dyn = !may_be_unsized(&header.self_ty, &header.generics)
-        && extension.properties.iter().all(|property| property.pointer_receiver().is_none());
-    if is_for_dyn && (stays_async(extension, signature) || is_obstacle(signature)) {
+    if (stays_async(extension, signature) || is_obstacle(signature))
+        && !may_be_unsized(&header.self_ty, &header.generics)
+        && extension.properties.iter().all(|property| property.pointer_receiver().is_none())
+    {
         require_sized(signature);
     }
 }
@@ -31,55 +33,56 @@ pub fn stays_async(extension: &Extension, signature: &Signature) -> bool {
 }
 
 /// For the trait form: the accessors that take a closure, and the methods that call those.
-pub fn restrict_provided(accessors: &[Accessor], items: &mut [Item]) {
-    let takes_closure = |accessor: &&Accessor| {
-        matches!(accessor.role, Role::OrInit | Role::OrTryInit | Role::Update)
-            && accessor.property.pointer_receiver().is_none()
-    };
+pub fn restricted_in_trait(extension: &Extension, accessors: &[Accessor]) -> HashSet<String> {
+    let is_closure =
+        |input: &FnArg| matches!(input, FnArg::Typed(it) if matches!(*it.ty, Type::ImplTrait(_)));
+    let generated = accessors.iter().filter(|it| it.property.written(it.role).is_none());
+    let on_self =
+        generated.filter(|it| it.property.pointer_receiver().is_none()).map(|it| &it.method);
     let mut restricted: HashSet<_> =
-        accessors.iter().filter(takes_closure).map(|accessor| name(&accessor.method)).collect();
-    let mut methods: Vec<_> = items.iter_mut().filter_map(Item::as_method_mut).collect();
-    let without_self = methods.iter().filter(|method| !may_hand_out_self(&method.signature));
-    let without_self: HashSet<_> = without_self.map(|method| name(method)).collect();
-    while !restricted.is_empty() {
-        let affected: Vec<_>;
-        (affected, methods) = methods.into_iter().partition(|method| {
-            restricted.contains(&name(method)) || may_call(method, &restricted, &without_self)
-        });
-        restricted = affected.iter().map(|method| name(method)).collect();
-        affected.into_iter().for_each(|method| require_sized(&mut method.signature));
+        on_self.filter(|it| it.signature.inputs.iter().any(is_closure)).map(Method::name).collect();
+    if restricted.is_empty() {
+        return restricted;
     }
-}
-
-fn name(method: &Method) -> Ident {
-    method.signature.ident.unraw()
+    // Only the user's code counts: a generated call is never one of a method of theirs.
+    let code = |it: &Accessor| {
+        it.method.body.clone().unwrap_or_else(|| users_code(extension, it.property, it.role))
+    };
+    let others = extension.helpers.iter().map(|it| (it, it.body.to_token_stream()));
+    let methods: Vec<_> = accessors.iter().map(|it| (&it.method, code(it))).chain(others).collect();
+    let without_self = methods.iter().filter(|(method, _)| !may_hand_out_self(&method.signature));
+    let without_self = without_self.map(|(method, _)| method.name()).collect();
+    let mut calls: Vec<_> =
+        methods.iter().map(|(it, code)| (it.name(), callees(it, code, &without_self))).collect();
+    while let Some(index) = calls.iter().position(|(_, it)| !it.is_disjoint(&restricted)) {
+        restricted.insert(calls.swap_remove(index).0);
+    }
+    restricted
 }
 
 fn may_hand_out_self(signature: &Signature) -> bool {
-    is_obstacle(signature) || find_word(signature, "Self").is_some()
+    is_obstacle(signature) || mentions(signature, "Self")
 }
 
-/// Whether the body may call one of `callees` on a `Self`. Missing a call would be an error, so
-/// once `self` may have another name, a call on anything counts.
-fn may_call(method: &Method, callees: &HashSet<Ident>, without_self: &HashSet<Ident>) -> bool {
-    let body = method.body.to_token_stream();
+/// What the code may call on a `Self`. Missing a call would be an error, so once `self` may have
+/// another name, a call on anything counts.
+fn callees(method: &Method, code: &TokenStream, without_self: &HashSet<String>) -> HashSet<String> {
     let mut uses = Uses::default();
-    uses.scan(body.clone(), false);
+    uses.scan(code.clone(), false);
     let self_has_other_names = uses.passes_self
         || !uses.on_self.is_subset(without_self)
         || method.signature.asyncness.is_some()
         || may_hand_out_self(&method.signature)
-        || find_word(body, "Self").is_some();
-    !uses.on_self.is_disjoint(callees)
-        || (self_has_other_names && !uses.on_anything.is_disjoint(callees))
+        || mentions(code, "Self");
+    if self_has_other_names { uses.on_anything } else { uses.on_self }
 }
 
 #[derive(Default)]
 struct Uses {
     /// Each `name` of `self.name`.
-    on_self: HashSet<Ident>,
+    on_self: HashSet<String>,
     /// Each `name` of `.name` and `::name`, and each word that a macro could make one of.
-    on_anything: HashSet<Ident>,
+    on_anything: HashSet<String>,
     /// Whether there is a `self` without a dot after it.
     passes_self: bool,
 }
@@ -94,11 +97,11 @@ impl Uses {
                 (TokenTree::Ident(this), [dot, TokenTree::Ident(name), ..])
                     if this == "self" && is_punct(dot, '.') =>
                 {
-                    self.on_self.insert(name.unraw());
+                    self.on_self.insert(name.unraw().to_string());
                 }
                 (TokenTree::Ident(this), _) if this == "self" => self.passes_self = true,
                 (TokenTree::Ident(name), _) if in_macro || follows('.') || follows(':') => {
-                    self.on_anything.insert(name.unraw());
+                    self.on_anything.insert(name.unraw().to_string());
                 }
                 _ => {}
             }
@@ -106,7 +109,7 @@ impl Uses {
     }
 }
 
-fn require_sized(signature: &mut Signature) {
+pub fn require_sized(signature: &mut Signature) {
     // A signature that ends in a generated token would be exempt from lints.
     let end =
         signature.to_token_stream().into_iter().last().map_or_else(Span::call_site, |it| it.span());
@@ -125,9 +128,6 @@ fn is_obstacle(signature: &Signature) -> bool {
             match ty {
                 // `<Self as Ext>::Item` is no obstacle.
                 Type::Path(path) => self.visit_path(&path.path),
-                Type::Verbatim(generated) => {
-                    syn::parse2(generated.clone()).iter().for_each(|ty| self.visit_type(ty))
-                }
                 _ => visit::visit_type(self, ty),
             }
         }

@@ -9,9 +9,10 @@ use syn::ext::IdentExt;
 use syn::parse_quote;
 
 use super::attributes;
-use crate::check::{Extension, Property, Value};
+use super::context::Context;
+use crate::model::Value;
 use crate::parse::Header;
-use crate::tokens::find_word;
+use crate::tokens::mentions;
 
 pub struct Indirect {
     pub declaration: TokenStream,
@@ -21,20 +22,19 @@ pub struct Indirect {
 
 impl Indirect {
     /// Only for a provided property with a trait object in its value.
-    pub fn new(extension: &Extension, property: &Property, value: &Value) -> Option<Self> {
+    pub fn new(Context { extension, property, value, .. }: &Context) -> Option<Self> {
         let (Header::Trait(header), Value { stored, span, .. }) = (&extension.header, value) else {
             return None;
         };
-        let mentions = |word| find_word(stored, word).is_some();
-        let is_self = extension.host.is_none()
+        let is_self = extension.host().is_none()
             && property.pointer_receiver().is_none()
             && property.scope.is_none();
-        if !(is_self && mentions("dyn") && !mentions("Self")) {
+        if !(is_self && mentions(stored, "dyn") && !mentions(stored, "Self")) {
             return None;
         }
         let (name, getter) = (header.ident.unraw(), property.name());
         let name = Ident::new(&format!("__Holds{}_{getter}_{name}", getter.len()), *span);
-        let Extension { visibility, runtime, .. } = extension;
+        let (visibility, runtime) = (&extension.visibility, extension.options.runtime());
         let holds = quote!(#runtime::Holds<#stored>);
         let mut generics = header.generics.clone();
         generics.where_clause = None;
@@ -42,15 +42,14 @@ impl Indirect {
         let host = format_ident!("__Host");
         with_host.params.push(parse_quote!(#host));
         let (parameters, arguments) = (with_host.split_for_impl().0, generics.split_for_impl().1);
-        let allowed =
-            attributes::allowances(extension.attributes.iter().chain(&property.getter.attributes));
+        let allowed = attributes::allowances(extension, [&property.getter]);
         let declaration = quote_spanned! {*span=>
-            #(#allowed)*
+            #allowed
             #[doc(hidden)]
             #visibility trait #name #generics: #runtime::Host {
                 fn __host(&self) -> &dyn #holds;
             }
-            #(#allowed)*
+            #allowed
             impl #parameters #name #arguments for #host where #host: #holds {
                 #[inline]
                 fn __host(&self) -> &dyn #holds {

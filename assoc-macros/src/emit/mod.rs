@@ -1,128 +1,106 @@
-//! From properties to code.
+//! From a valid model to code.
 
 mod accessor;
 mod attributes;
 mod body;
 mod bounds;
+mod context;
 mod dead_code;
 mod declaration;
 mod dyn_compatibility;
 mod indirect;
 mod key;
+mod policy;
+mod roles;
 mod scoped;
-mod signature;
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
-use syn::Generics;
+use quote::quote;
 
 use self::accessor::Accessor;
 use self::attributes::Side;
-use self::key::Key;
-use crate::check::{Extension, Form, Role};
-use crate::parse::{Header, Item, Method};
+pub use self::bounds::Bounds;
+use self::context::Context;
+use crate::model::{Extension, Form};
+use crate::options::Role;
+use crate::parse::{Header, Method};
 
-/// Unless the block `is_valid`, accessors get stub bodies, which raise no further errors.
-pub fn extension(extension: &Extension, is_valid: bool) -> TokenStream {
-    let (mut statics, mut accessors) = (TokenStream::new(), Vec::new());
-    for (index, property) in extension.properties.iter().enumerate() {
-        let value = property.value.as_ref().filter(|_| is_valid);
-        let key = value.map(|value| Key::new(extension, property, value, index));
-        if let Some(Key { declaration: Some(declaration), .. }) = &key {
-            let allowed = attributes::allowances(
-                extension.attributes.iter().chain(&property.getter.attributes),
-            );
-            statics.extend(quote!(#(#allowed)* #declaration));
-        }
-        let accessor = |&role| Accessor::new(extension, property, role, key.as_ref());
-        accessors.extend(property.roles.iter().map(accessor));
+pub fn extension(extension: &Extension) -> TokenStream {
+    let contexts = contexts(extension);
+    let mut bounds = match extension.form {
+        Form::Providing => Bounds::of_trait(extension, &contexts),
+        _ => Bounds::of_impl(extension, &contexts),
+    };
+    let mut all = Vec::new();
+    for (index, context) in contexts.iter().enumerate() {
+        let (declaration, key) = key::of_property(context, index);
+        bounds.beside.extend(declaration);
+        all.extend(accessors(context).map(|accessor| accessor.filled_in(context, &key)));
     }
-    statics.extend(scoped::refuse_zero_sized_host(extension).filter(|_| is_valid));
+    bounds.beside.extend(scoped::refuse_zero_sized_host(extension));
+    assemble(extension, bounds, all)
+}
+
+pub fn contexts(extension: &Extension) -> Vec<Context<'_>> {
+    extension.properties.iter().map(|property| Context::new(extension, property)).collect()
+}
+
+/// They have no bodies yet, but for those that the user wrote.
+pub fn accessors<'a>(context: &Context<'a>) -> impl Iterator<Item = Accessor<'a>> {
+    context.property.roles().into_iter().map(|role| Accessor::new(context, role))
+}
+
+/// Lays the parts out in the block's form.
+pub fn assemble(extension: &Extension, bounds: Bounds, accessors: Vec<Accessor>) -> TokenStream {
+    let Bounds { header, allowances, beside, .. } = bounds;
+    let Extension { attributes, visibility, helpers, others, .. } = extension;
     match &extension.form {
         Form::Declaring(declared) => {
             let declaration = declaration::of_trait(extension, declared, &accessors);
-            let implementation = implement_own_trait(extension, &accessors);
-            quote!(#declaration const _: () = { #statics #implementation };)
+            let methods = accessors.iter().map(|it| it.defined(true)).chain(helpers.clone());
+            let block = header.with_items(&declaration::impl_halves(methods, others));
+            let attributes = attributes::of_block(attributes, Side::Impl);
+            quote!(#declaration const _: () = { #beside #(#attributes)* #allowances #block };)
         }
         Form::Implementing => {
-            let implementation = implement_existing_trait(extension, accessors);
-            quote!(const _: () = { #statics #implementation };)
+            let is_known = |it: &Accessor| it.role != Role::Replace || it.property.has("replace");
+            let (known, implied): (Vec<_>, Vec<_>) = accessors.into_iter().partition(is_known);
+            let private = private_trait(&header, &implied);
+            let methods = known.iter().map(|accessor| accessor.defined(true));
+            let block = header.with_items(&quote!(#(#methods)* #(#helpers)* #(#others)*));
+            quote!(const _: () = { #beside #private #(#attributes)* #allowances #block };)
         }
         Form::Providing => {
-            let declaration = provide(extension, accessors, is_valid);
-            quote!(#declaration #statics)
+            let methods = provided_methods(extension, &accessors);
+            let block = header.with_items(&quote!(#(#methods)* #(#others)*));
+            quote!(#(#attributes)* #allowances #visibility #block #beside)
         }
     }
-}
-
-fn implement_own_trait(extension: &Extension, accessors: &[Accessor]) -> TokenStream {
-    let mut items = TokenStream::new();
-    for mut item in all_items(extension, accessors.iter().map(Accessor::with_inline)) {
-        if let Item::Other(_, tokens) = &mut item {
-            let Some(half) = declaration::impl_half(tokens) else { continue };
-            *tokens = half;
-        }
-        *item.attributes_mut() = attributes::of_item(item.attributes(), Side::Impl);
-        item.to_tokens(&mut items);
-    }
-    let attributes = attributes::of_block(&extension.attributes, Side::Impl);
-    let block = bounds::of_impl(extension).with_items(&items);
-    quote!(#(#attributes)* #block)
-}
-
-fn implement_existing_trait(extension: &Extension, accessors: Vec<Accessor>) -> TokenStream {
-    let (implied, accessors): (Vec<_>, Vec<_>) = accessors
-        .into_iter()
-        .partition(|accessor| accessor.role == Role::Replace && accessor.property.implies_replace);
-    let items = all_items(extension, accessors.iter().map(Accessor::with_inline));
-    let header = bounds::of_impl(extension);
-    let block = header.with_items(&quote!(#(#items)*));
-    let attributes = &extension.attributes;
-    let helper = (!implied.is_empty()).then(|| private_trait(&header, &implied));
-    quote!(#helper #(#attributes)* #block)
 }
 
 /// Holds the `replace_x` that a setter's body calls, where the existing trait does not declare it.
 fn private_trait(header: &Header, accessors: &[Accessor]) -> Option<TokenStream> {
-    let Header::Impl(header) = header else { return None };
+    let (Header::Impl(header), [first, ..]) = (header, accessors) else { return None };
     let ((supertrait, _), host) = (header.trait_.as_ref()?, &header.self_ty);
-    let (parameters, arguments, where_clause) = Generics::split_for_impl(&header.generics);
+    let (parameters, arguments, where_clause) = header.generics.split_for_impl();
+    let getters = first.extension.properties.iter().map(|property| &property.getter);
+    let allowances = attributes::allowances(first.extension, getters);
     let signatures = accessors.iter().map(|accessor| &accessor.method.signature);
-    let bodies = accessors.iter().map(|accessor| &accessor.method.body);
-    let declared = signatures.clone();
+    let methods = accessors.iter().map(|it| Method { attributes: Vec::new(), ..it.defined(true) });
     Some(quote! {
-        trait __Replace #parameters: #supertrait #where_clause { #(#declared;)* }
-        impl #parameters __Replace #arguments for #host #where_clause { #(#signatures #bodies)* }
+        #allowances trait __Replace #parameters: #supertrait #where_clause { #(#signatures;)* }
+        #allowances impl #parameters __Replace #arguments for #host #where_clause { #(#methods)* }
     })
 }
 
-fn provide(extension: &Extension, accessors: Vec<Accessor>, is_valid: bool) -> TokenStream {
-    let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.with_inline()));
-    let mut items: Vec<_> = all_items(extension, methods).collect();
-    dyn_compatibility::restrict_provided(&accessors, &mut items);
-    let mut header = extension.header.clone();
-    let mut attributes = extension.attributes.clone();
-    let helpers = match &mut header {
-        Header::Trait(header) if is_valid => {
-            Some(bounds::add_needed(extension, header, &mut attributes))
-        }
-        _ => None,
-    };
-    let (visibility, block) = (&extension.visibility, header.with_items(&quote!(#(#items)*)));
-    quote!(#(#attributes)* #visibility #block #helpers)
-}
-
-fn all_items(
-    extension: &Extension,
-    accessors: impl Iterator<Item = Method>,
-) -> impl Iterator<Item = Item> {
-    let others = extension.other_items.iter().cloned().map(|mut item| {
-        match &mut item {
-            // It has been reported, as it is no getter and belongs to none.
-            Item::Method(method) if method.body.is_none() => body::stub(method),
-            _ => {}
-        }
-        item
-    });
-    accessors.map(|method| Item::Method(Box::new(method))).chain(others)
+fn provided_methods(extension: &Extension, accessors: &[Accessor]) -> Vec<Method> {
+    let restricted = dyn_compatibility::restricted_in_trait(extension, accessors);
+    let provide =
+        |it: &Accessor| it.for_trait(it.defined(!restricted.contains(&it.property.name())));
+    let mut methods: Vec<_> =
+        accessors.iter().map(provide).chain(extension.helpers.clone()).collect();
+    for method in methods.iter_mut().filter(|method| restricted.contains(&method.name())) {
+        dyn_compatibility::require_sized(&mut method.signature);
+    }
+    methods
 }

@@ -1,23 +1,28 @@
 //! The annotated block. syn takes neither `pub impl` nor a method without a body in an impl.
 
-use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{
-    AttrStyle, Attribute, Generics, ImplItem, ItemImpl, ItemTrait, Signature, Token, TraitItem,
-    Visibility, token,
+    AttrStyle, Attribute, Generics, ImplItem, ItemImpl, ItemTrait, ReturnType, Signature, Token,
+    TraitItem, Visibility, token,
 };
 
+use super::options::Options;
 use crate::errors::Errors;
-use crate::tokens::{generated_at, is_punct, no_parameters};
+use crate::paste::paste_fragments;
+use crate::tokens::{is_word, no_parameters, with_contents};
+use crate::types::{is_spelled_as_scope, is_unit};
 
 #[derive(Clone)]
 pub struct Block {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub header: Header,
-    pub items: Vec<Item>,
+    pub methods: Vec<Method>,
+    pub others: Vec<Other>,
     /// Where each item is that was left out for a syntax error.
     pub malformed: Vec<Span>,
 }
@@ -29,10 +34,11 @@ pub enum Header {
     Trait(ItemTrait),
 }
 
+/// A constant, a type or a macro call.
 #[derive(Clone)]
-pub enum Item {
-    Method(Box<Method>),
-    Other(Vec<Attribute>, TokenStream),
+pub struct Other {
+    pub attributes: Vec<Attribute>,
+    pub tokens: TokenStream,
 }
 
 #[derive(Clone)]
@@ -42,29 +48,31 @@ pub struct Method {
     pub signature: Signature,
     /// Left unparsed, so that a half-typed body still reaches the editor's completion.
     pub body: Option<TokenStream>,
+    /// Of a getter, once [`Block::read_options`] has taken them out of its attributes.
+    pub options: Options,
 }
 
 impl Block {
-    /// If the item is no block, reports that and returns what to emit for it.
-    pub fn parse(item: TokenStream, errors: &mut Errors) -> Result<Self, TokenStream> {
-        let mut tokens: Vec<_> = item.clone().into_iter().collect();
-        let block = match tokens.pop() {
-            Some(TokenTree::Group(whole)) if whole.delimiter() == Delimiter::None => {
-                tokens.extend(whole.stream());
-                return Self::parse(tokens.into_iter().collect(), errors);
-            }
-            Some(TokenTree::Group(body)) if body.delimiter() == Delimiter::Brace => {
-                let mut empty = Group::new(Delimiter::Brace, TokenStream::new());
-                empty.set_span(body.span());
-                Self::parse_header.parse2(quote!(#(#tokens)* #empty)).ok().zip(Some(body))
-            }
-            _ => None,
-        };
-        let Some((mut block, body)) = block else { return Err(misplaced(item, errors)) };
-        if let Err(error) = (|input: ParseStream| block.parse_items(input)).parse2(body.stream()) {
-            errors.push(error);
+    /// `None` if the item is no block.
+    pub fn parse(item: TokenStream, errors: &mut Errors) -> Option<Self> {
+        let mut tokens: Vec<_> = item.into_iter().collect();
+        let TokenTree::Group(body) = tokens.pop()? else { return None };
+        if body.delimiter() == Delimiter::None {
+            return Self::parse(tokens.into_iter().chain(body.stream()).collect(), errors);
         }
-        Ok(block)
+        tokens.push(with_contents(&body, TokenStream::new()));
+        let header = paste_fragments(tokens.into_iter().collect(), false);
+        let mut block = Self::parse_header.parse2(header).ok()?;
+        let items = paste_fragments(body.stream(), true);
+        errors.extend((|input: ParseStream| block.parse_items(input)).parse2(items).err());
+        Some(block)
+    }
+
+    /// A step of its own, as a `cfg_attr` may hold options and so must be decided first.
+    pub fn read_options(&mut self, errors: &mut Errors) {
+        for getter in self.methods.iter_mut().filter(|method| method.may_be_getter()) {
+            getter.options = Options::of_getter(&mut getter.attributes, errors);
+        }
     }
 
     fn parse_header(input: ParseStream) -> syn::Result<Self> {
@@ -75,7 +83,8 @@ impl Block {
         } else {
             Header::Impl(input.parse()?)
         };
-        Ok(Self { attributes, visibility, header, items: Vec::new(), malformed: Vec::new() })
+        let (methods, others, malformed) = Default::default();
+        Ok(Self { attributes, visibility, header, methods, others, malformed })
     }
 
     fn parse_items(&mut self, input: ParseStream) -> syn::Result<()> {
@@ -83,10 +92,10 @@ impl Block {
             self.attributes.push(Attribute { style: AttrStyle::Outer, ..inner });
         }
         while !input.is_empty() {
-            let ahead = input.fork();
-            if let Ok(item) = Item::parse(&ahead) {
-                input.advance_to(&ahead);
-                self.items.push(item);
+            if let Some(method) = attempt(input, Method::parse) {
+                self.methods.push(method);
+            } else if let Some(other) = attempt(input, Other::parse) {
+                self.others.push(other);
             } else {
                 self.malformed.push(input.span());
                 skip_item(input)?;
@@ -94,6 +103,11 @@ impl Block {
         }
         Ok(())
     }
+}
+
+fn attempt<T>(input: ParseStream, parse: fn(ParseStream) -> syn::Result<T>) -> Option<T> {
+    let ahead = input.fork();
+    parse(&ahead).ok().inspect(|_| input.advance_to(&ahead))
 }
 
 /// Goes past the next `;` or body.
@@ -115,37 +129,6 @@ impl Header {
         }
     }
 
-    /// Where an error about the host goes.
-    pub fn host_span(&self) -> Span {
-        match self {
-            Self::Impl(header) => generated_at(&header.self_ty),
-            Self::Trait(header) => generated_at(&header.ident),
-        }
-    }
-
-    /// Writes the impl's type for each plain `Self`, which shows the parameters that it hides.
-    pub fn spell_out_self(&self, tokens: impl ToTokens) -> TokenStream {
-        let Self::Impl(header) = self else { return tokens.into_token_stream() };
-        let mut tokens = tokens.into_token_stream().into_iter().peekable();
-        let mut output = TokenStream::new();
-        while let Some(token) = tokens.next() {
-            let is_path = tokens.peek().is_some_and(|next| is_punct(next, ':'));
-            output.extend(match token {
-                TokenTree::Ident(this) if this == "Self" && !is_path => {
-                    header.self_ty.to_token_stream()
-                }
-                TokenTree::Group(group) => {
-                    let mut new =
-                        Group::new(group.delimiter(), self.spell_out_self(group.stream()));
-                    new.set_span(group.span());
-                    new.into_token_stream()
-                }
-                other => other.into(),
-            });
-        }
-        output
-    }
-
     pub fn generics(&self) -> &Generics {
         match self {
             Self::Impl(header) => &header.generics,
@@ -157,17 +140,15 @@ impl Header {
         let (tokens, before_parameters) = match self.clone() {
             Self::Impl(mut header) => {
                 header.items.push(ImplItem::Verbatim(items.clone()));
-                (header.into_token_stream(), format_ident!("impl"))
+                (header.into_token_stream(), "impl".to_owned())
             }
             Self::Trait(mut header) => {
                 header.items.push(TraitItem::Verbatim(items.clone()));
-                (header.to_token_stream(), header.ident)
+                (header.to_token_stream(), header.ident.to_string())
             }
         };
         let mut tokens: Vec<_> = tokens.into_iter().collect();
-        let position = tokens
-            .iter()
-            .position(|it| matches!(it, TokenTree::Ident(word) if *word == before_parameters));
+        let position = tokens.iter().position(|token| is_word(token, &before_parameters));
         if let Some(position) = position.filter(|_| self.generics().params.is_empty()) {
             tokens.splice(position + 1..=position, no_parameters(&tokens[position]));
         }
@@ -175,49 +156,16 @@ impl Header {
     }
 }
 
-impl Item {
+impl Other {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let ahead = input.fork();
-        if let Ok(method) = Method::parse(&ahead) {
-            input.advance_to(&ahead);
-            return Ok(Self::Method(Box::new(method)));
-        }
         let attributes = input.call(Attribute::parse_outer)?;
         // This also takes what only a trait allows, as plain tokens.
-        Ok(Self::Other(attributes, input.parse::<ImplItem>()?.into_token_stream()))
-    }
-
-    pub fn as_method(&self) -> Option<&Method> {
-        match self {
-            Self::Method(method) => Some(method),
-            Self::Other(..) => None,
-        }
-    }
-
-    pub fn as_method_mut(&mut self) -> Option<&mut Method> {
-        match self {
-            Self::Method(method) => Some(method),
-            Self::Other(..) => None,
-        }
-    }
-
-    pub fn attributes(&self) -> &[Attribute] {
-        match self {
-            Self::Method(method) => &method.attributes,
-            Self::Other(attributes, _) => attributes,
-        }
-    }
-
-    pub fn attributes_mut(&mut self) -> &mut Vec<Attribute> {
-        match self {
-            Self::Method(method) => &mut method.attributes,
-            Self::Other(attributes, _) => attributes,
-        }
+        Ok(Self { attributes, tokens: input.parse::<ImplItem>()?.into_token_stream() })
     }
 }
 
 impl Method {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
+    pub fn parse(input: ParseStream) -> syn::Result<Self> {
         let attributes = input.call(Attribute::parse_outer)?;
         let (visibility, signature) = (input.parse()?, input.parse()?);
         let body = if input.peek(token::Brace) {
@@ -227,47 +175,50 @@ impl Method {
             input.parse::<Option<Token![;]>>()?;
             None
         };
-        Ok(Self { attributes, visibility, signature, body })
+        Ok(Self { attributes, visibility, signature, body, options: Options::default() })
     }
-}
 
-fn misplaced(item: TokenStream, errors: &mut Errors) -> TokenStream {
-    const USAGE: &str = "`#[associated_property]` goes on `pub impl Ext for Host`, \
-                         `impl Ext for Host` or `trait Ext`";
-    let (message, output) = match Method::parse.parse2(item.clone()) {
-        Ok(mut method) => {
-            method.body.get_or_insert(quote!({ ::core::unreachable!() }));
-            let message = format!("{USAGE}; a method takes it only in a block that has it too");
-            (message, method.into_token_stream())
-        }
-        Err(_) => {
-            (format!("{USAGE}; declare the properties there, as methods without a body"), item)
-        }
-    };
-    errors.push(syn::Error::new(Span::call_site(), message));
-    output
+    pub fn name(&self) -> String {
+        self.signature.ident.unraw().to_string()
+    }
+
+    pub fn may_be_getter(&self) -> bool {
+        self.body.is_none() && !self.looks_like_setter()
+    }
+
+    /// `fn set_up(&self) -> Option<bool>` has no value to set, and is a getter.
+    pub fn looks_like_setter(&self) -> bool {
+        let returns_nothing = match &self.signature.output {
+            ReturnType::Default => true,
+            ReturnType::Type(_, ty) => is_unit(ty) && self.signature.inputs.len() > 1,
+        };
+        self.name().starts_with("set_") && (returns_nothing || self.has_own_arguments())
+    }
+
+    /// Whether it takes anything but the receiver and what is spelled as a scope.
+    pub fn has_own_arguments(&self) -> bool {
+        !self.signature.inputs.iter().skip(1).all(is_spelled_as_scope)
+    }
 }
 
 impl ToTokens for Block {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attributes, visibility, header, items, .. } = self;
-        let block = header.with_items(&quote!(#(#items)*));
+        let Self { attributes, visibility, header, methods, others, .. } = self;
+        let block = header.with_items(&quote!(#(#methods)* #(#others)*));
         tokens.extend(quote!(#(#attributes)* #visibility #block));
     }
 }
 
-impl ToTokens for Item {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        match self {
-            Self::Method(method) => method.to_tokens(tokens),
-            Self::Other(attributes, item) => tokens.extend(quote!(#(#attributes)* #item)),
-        }
+impl ToTokens for Other {
+    fn to_tokens(&self, output: &mut TokenStream) {
+        let Self { attributes, tokens } = self;
+        output.extend(quote!(#(#attributes)* #tokens));
     }
 }
 
 impl ToTokens for Method {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attributes, visibility, signature, body } = self;
+        let Self { attributes, visibility, signature, body, .. } = self;
         tokens.extend(quote!(#(#attributes)* #visibility #signature));
         match body {
             Some(body) => body.to_tokens(tokens),

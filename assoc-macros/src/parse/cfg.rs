@@ -12,7 +12,8 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token};
 
-use super::{Block, BlockOptions, Item};
+use super::{Block, Options};
+use crate::paste::paste_fragments;
 use crate::tokens::is_punct;
 
 /// What a `cfg` that holds is called until all are decided.
@@ -26,17 +27,25 @@ struct Conditional {
 
 pub fn split_on_cfg(
     block: &mut Block,
-    options: &BlockOptions,
-    option_tokens: &TokenStream,
+    options: &Options,
+    option_tokens: TokenStream,
 ) -> Option<TokenStream> {
-    let undecided = block.items.iter().flat_map(Item::attributes).find_map(Conditional::parse);
-    let Some(Conditional { condition, .. }) = undecided else {
-        let attributes = block.items.iter_mut().flat_map(Item::attributes_mut);
-        attributes.filter(|it| it.path().is_ident(HOLDS)).for_each(|it| rename(it, "cfg"));
+    let of_methods = block.methods.iter_mut().flat_map(|it| &mut it.attributes);
+    let all: Vec<_> =
+        of_methods.chain(block.others.iter_mut().flat_map(|it| &mut it.attributes)).collect();
+    let Some(Conditional { condition, .. }) = all.iter().find_map(|it| Conditional::parse(it))
+    else {
+        all.into_iter().filter(|it| it.path().is_ident(HOLDS)).for_each(|it| rename(it, "cfg"));
         return None;
     };
-    let [if_true, if_false] = [true, false].map(|holds| assume(block, &condition, holds));
-    let runtime = &options.runtime;
+    let [if_true, if_false] = [true, false].map(|holds| {
+        let (mut block, condition) = (block.clone(), condition.to_string());
+        block.methods.retain_mut(|it| assume(&mut it.attributes, &condition, holds));
+        block.others.retain_mut(|it| assume(&mut it.attributes, &condition, holds));
+        block
+    });
+    let runtime = options.runtime();
+    let option_tokens = paste_fragments(option_tokens, false);
     let again = quote!(#[#runtime::associated_property(#option_tokens)]);
     Some(quote! {
         #[cfg(#condition)] #again #if_true
@@ -44,34 +53,26 @@ pub fn split_on_cfg(
     })
 }
 
-fn assume(block: &Block, condition: &TokenStream, holds: bool) -> Block {
-    let condition = condition.to_string();
-    let mut block = block.clone();
-    block.items.retain_mut(|item| {
-        let mut kept = Vec::new();
-        for attribute in item.attributes() {
-            let decided = Conditional::parse(attribute)
-                .filter(|conditional| conditional.condition.to_string() == condition);
-            match (decided.map(|decided| decided.attributes), holds) {
-                (None, _) => kept.push(attribute.clone()),
-                (Some(None), false) => return false,
-                (Some(None), true) => {
-                    let mut holds = attribute.clone();
-                    rename(&mut holds, HOLDS);
-                    kept.push(holds);
-                }
-                (Some(Some(metas)), true) => {
-                    kept.extend(
-                        metas.into_iter().map(|meta| Attribute { meta, ..attribute.clone() }),
-                    );
-                }
-                (Some(Some(_)), false) => {}
+/// Decides one condition in an item's attributes, and returns whether the item stays.
+fn assume(attributes: &mut Vec<Attribute>, condition: &str, holds: bool) -> bool {
+    for mut attribute in std::mem::take(attributes) {
+        let decided =
+            Conditional::parse(&attribute).filter(|it| it.condition.to_string() == condition);
+        match (decided.map(|decided| decided.attributes), holds) {
+            (None, _) => attributes.push(attribute),
+            (Some(None), false) => return false,
+            (Some(None), true) => {
+                rename(&mut attribute, HOLDS);
+                attributes.push(attribute);
             }
+            (Some(Some(metas)), true) => {
+                attributes
+                    .extend(metas.into_iter().map(|meta| Attribute { meta, ..attribute.clone() }));
+            }
+            (Some(Some(_)), false) => {}
         }
-        *item.attributes_mut() = kept;
-        true
-    });
-    block
+    }
+    true
 }
 
 fn rename(attribute: &mut Attribute, name: &str) {

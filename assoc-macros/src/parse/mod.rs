@@ -1,11 +1,11 @@
-//! From tokens to a block and its options.
+//! From tokens to a block and its options. The only errors here are those of syntax and spelling.
 
 mod block;
 mod cfg;
 mod options;
 mod policy;
 
-pub use block::{Block, Header, Item, Method};
+pub use block::{Block, Header, Method, Other};
 pub use cfg::split_on_cfg;
-pub use options::{BlockOptions, DefaultValue, GetterOptions, is_options_attribute};
+pub use options::{Given, Options, is_options_attribute};
 pub use policy::Policy;

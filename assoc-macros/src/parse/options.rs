@@ -1,115 +1,46 @@
 //! The options in the attribute's parentheses.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Expr, LitStr, Meta, Path, Token};
+use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Path, Token};
 
 use super::policy::Policy;
 use crate::errors::{Errors, closest};
+use crate::options::{OPTIONS, Place, Row, TELLTALE_WORDS, Takes};
+use crate::paste::{paste_fragments, ungrouped};
+use crate::tokens::find;
 
-const ON_BLOCK: [&str; 4] = ["policy", "host", "id", "crate"];
-const ON_GETTER: [&str; 11] = [
-    "policy",
-    "default",
-    "readonly",
-    "take",
-    "replace",
-    "or_init",
-    "update",
-    "fallback",
-    "or_try_init",
-    "key",
-    "mutable",
-];
-/// These, on a getter, give away an attribute of any name as ours. The list cannot grow, as other
-/// crates' attributes would stop passing through.
-const TELLTALE: &[&str] = ON_GETTER.split_at(7).0;
-
-pub struct BlockOptions {
-    pub policy: Policy,
-    pub host: Option<Expr>,
-    pub id: Option<Expr>,
-    /// The path of the module that expansions call.
-    pub runtime: TokenStream,
-}
-
-/// A flag is the user's token for it, so that errors can point there.
-#[derive(Default)]
-pub struct GetterOptions {
+/// The options of one block or getter, as they were written.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub given: Vec<Given>,
     pub policy: Option<Policy>,
-    pub default: Option<DefaultValue>,
-    pub readonly: Option<Ident>,
-    pub take: Option<Ident>,
-    pub replace: Option<Ident>,
-    pub or_init: Option<Ident>,
-    pub or_try_init: Option<Ident>,
-    pub update: Option<Ident>,
-    pub mutable: Option<Ident>,
-    pub key: Option<(Ident, Expr)>,
+    runtime: Option<Path>,
 }
 
-/// A `default` or a `fallback`.
-pub struct DefaultValue {
+#[derive(Clone)]
+pub struct Given {
+    pub row: &'static Row,
+    /// Where errors point. If it is misspelt, `row` is a guess.
     pub token: Ident,
-    pub is_stored: bool,
     pub expression: Option<Expr>,
 }
 
-/// Parses the options of one block or getter, which may be spread over several attributes.
-struct Reader<'a> {
-    allowed: &'static [&'static str],
-    seen: Vec<&'static str>,
-    host: Option<Expr>,
-    id: Option<Expr>,
-    runtime: Option<Path>,
-    getter: GetterOptions,
-    errors: &'a mut Errors,
-}
-
-impl BlockOptions {
-    pub fn parse(tokens: TokenStream, errors: &mut Errors) -> Self {
-        let mut reader = Reader::new(&ON_BLOCK, errors);
-        reader.read_list(tokens);
-        let runtime = reader.runtime.map_or(quote!(::assoc_runtime), Path::into_token_stream);
-        Self {
-            policy: reader.getter.policy.unwrap_or_default(),
-            host: reader.host,
-            id: reader.id,
-            runtime: quote!(#runtime::__private),
-        }
-    }
-}
-
-impl GetterOptions {
-    pub fn parse(attributes: &[Attribute], errors: &mut Errors) -> Self {
-        let mut reader = Reader::new(&ON_GETTER, errors);
-        for attribute in attributes {
-            match &attribute.meta {
-                Meta::Path(_) => {}
-                Meta::List(list) => reader.read_list(list.tokens.clone()),
-                Meta::NameValue(_) => reader.errors.at(
-                    attribute,
-                    r#"options go in parentheses: `#[associated_property(policy = "retain")]`"#,
-                ),
-            }
-        }
-        reader.getter
-    }
-}
-
-pub fn is_options_attribute(attribute: &Attribute, on_getter: bool) -> bool {
+/// `is_getter` allows for the attribute under another name.
+pub fn is_options_attribute(attribute: &Attribute, is_getter: bool) -> bool {
     let path = attribute.path();
     let Some(name) = path.segments.last().map(|last| last.ident.unraw()) else { return false };
     match &attribute.meta {
         _ if name == "associated_property" => true,
         // A macro cannot resolve the name that it was imported under, but its options give it away.
-        Meta::List(list) if on_getter => {
-            let first = list.tokens.clone().into_iter().next();
-            let first = first.map(|first| first.to_string()).unwrap_or_default();
-            (path.segments.len() == 1 && TELLTALE.contains(&first.as_str()))
-                || (ON_GETTER.contains(&first.as_str()) && is_invoked_as(&name))
+        Meta::List(list) if is_getter => {
+            let first = find(&list.tokens, &|_| true).map(|it| it.to_string()).unwrap_or_default();
+            let is_option =
+                OPTIONS.iter().any(|row| row.name == first && row.is_for(Place::Getter));
+            (path.segments.len() == 1 && TELLTALE_WORDS.contains(&first.as_str()))
+                || (is_option && is_invoked_as(&name))
         }
         _ => false,
     }
@@ -122,152 +53,155 @@ fn is_invoked_as(name: &Ident) -> bool {
     path.rsplit([':', '[', '#']).next().is_some_and(|last| name == last.trim())
 }
 
-impl<'a> Reader<'a> {
-    fn new(allowed: &'static [&'static str], errors: &'a mut Errors) -> Self {
-        let getter = GetterOptions::default();
-        Self { allowed, seen: Vec::new(), host: None, id: None, runtime: None, getter, errors }
+impl Options {
+    pub fn of_block(tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut options = Self::default();
+        options.read_list(paste_fragments(tokens, false), Place::Block, errors);
+        options
     }
 
-    fn read_list(&mut self, tokens: TokenStream) {
+    /// Takes them out of the attributes, of which there may be several.
+    pub fn of_getter(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Self {
+        const USAGE: &str =
+            r#"options go in parentheses: `#[associated_property(policy = "retain")]`"#;
+        let ours: Vec<_>;
+        (ours, *attributes) = attributes.drain(..).partition(|it| is_options_attribute(it, true));
+        let mut options = Self::default();
+        for attribute in &ours {
+            match &attribute.meta {
+                Meta::Path(_) => {}
+                Meta::List(list) => options.read_list(list.tokens.clone(), Place::Getter, errors),
+                Meta::NameValue(_) => errors.at(attribute, USAGE),
+            }
+        }
+        options
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Given> {
+        self.given.iter().find(|given| given.row.name == name)
+    }
+
+    pub fn expression(&self, name: &str) -> Option<&Expr> {
+        self.get(name)?.expression.as_ref()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.get(name).is_some()
+    }
+
+    pub fn default_or_fallback(&self) -> Option<&Given> {
+        self.get("default").or(self.get("fallback"))
+    }
+
+    /// The path of the module that expansions call.
+    pub fn runtime(&self) -> TokenStream {
+        let root = self.runtime.as_ref().map_or_else(|| quote!(::assoc_runtime), |it| quote!(#it));
+        quote!(#root::__private)
+    }
+
+    fn read_list(&mut self, tokens: TokenStream, place: Place, errors: &mut Errors) {
         let mut failed = false;
         let parser = |input: ParseStream| {
             while !input.is_empty() {
-                if let Err(error) = self.read_option(input) {
+                if let Err(error) = self.read_option(input, place) {
                     failed = true;
-                    self.errors.push(error);
+                    errors.extend([error]);
                     while !input.is_empty() && !is_at_next_option(input) {
                         input.parse::<TokenTree>()?;
                     }
+                } else if input.peek(Ident::peek_any) {
+                    errors.extend([input.error("put a comma between options")]);
                 }
                 input.parse::<Option<Token![,]>>()?;
             }
             Ok(())
         };
-        if let Some(error) = parser.parse2(tokens).err().filter(|_| !failed) {
-            self.errors.push(error);
-        }
+        let error = parser.parse2(tokens).err();
+        errors.extend(error.filter(|_| !failed));
     }
 
-    fn read_option(&mut self, input: ParseStream) -> syn::Result<()> {
-        if !input.peek(Ident::peek_any) {
+    fn read_option(&mut self, input: ParseStream, place: Place) -> syn::Result<()> {
+        let Ok(token) = input.call(Ident::parse_any) else {
             let token: TokenTree = input.parse()?;
-            return Err(self.unknown(&token.to_string(), token.span()));
-        }
-        let token = input.call(Ident::parse_any)?;
-        let word = token.unraw().to_string();
-        let all = ON_BLOCK.into_iter().chain(ON_GETTER);
-        let Some(name) = closest(&word, all.map(|name| (name, name))) else {
-            return Err(self.unknown(&word, token.span()));
+            return Err(unknown(&token.to_string(), token.span(), place));
         };
-        let mistake = self.mistake_in(&word, name);
-        // Even a mistaken option is read, so that what depends on it gives no second error.
-        let value = self.read_value(name, token.clone(), input);
-        if let Some(mistake) = mistake {
-            return Err(syn::Error::new(token.span(), mistake));
+        let (word, span) = (token.unraw().to_string(), token.span());
+        let row = closest(&word, OPTIONS.iter().map(|row| (row.name, row)));
+        let row @ Row { name, .. } = row.ok_or_else(|| unknown(&word, span, place))?;
+        // Even a mistaken option is kept, so that what depends on it gives no second error.
+        let mut given = Given { row, token, expression: None };
+        let argument = self.read_argument(&mut given, input);
+        self.given.push(given);
+        if word != *name {
+            let message = format!("unknown option `{word}`; did you mean `{name}`?");
+            return Err(Error::new(span, message));
         }
-        self.seen.push(name);
-        value?;
-        if input.is_empty() || input.peek(Token![,]) {
-            Ok(())
-        } else if input.peek(Ident::peek_any) {
-            self.errors.push(input.error("put a comma between options"));
-            Ok(())
-        } else if ["default", "fallback", "key"].contains(&name) || ON_BLOCK.contains(&name) {
-            Err(input.error(format!("write it as {}", usage(name))))
-        } else {
-            Err(input.error(format!("`{name}` takes no value; write just `{name}`")))
-        }
+        let is_over = input.is_empty() || input.peek(Token![,]) || input.peek(Ident::peek_any);
+        argument.and_then(|()| if is_over { Ok(()) } else { Err(input.error(usage(row))) })
     }
 
-    fn mistake_in(&self, word: &str, name: &str) -> Option<String> {
-        Some(if word != name {
-            format!("unknown option `{word}`; did you mean `{name}`?")
-        } else if self.seen.contains(&name) {
-            format!("`{name}` is given twice; remove one")
-        } else if name == "fallback" && self.seen.contains(&"default")
-            || name == "default" && self.seen.contains(&"fallback")
-        {
-            "`default` stores its value and `fallback` does not; remove one".to_owned()
-        } else if self.allowed.contains(&name) {
-            return None;
-        } else if ON_BLOCK.contains(&name) {
-            format!("`{name}` is an option of the whole block; move it to the attribute there")
-        } else {
-            format!("`{name}` is an option of one property; move it to an attribute on the getter")
-        })
-    }
-
-    fn read_value(&mut self, name: &str, token: Ident, input: ParseStream) -> syn::Result<()> {
-        let getter = &mut self.getter;
-        match name {
-            "policy" => {
-                let literal: LitStr = value_of(name, &token, input)?;
-                getter.policy = Some(Policy::parse(&literal, self.errors));
+    fn read_argument(&mut self, given: &mut Given, input: ParseStream) -> syn::Result<()> {
+        match given.row.takes {
+            Takes::Policy => {
+                let literal: LitStr = argument(given, input)?;
+                self.policy = Some(Policy::guess(&literal.value()).unwrap_or_default());
+                Policy::check_spelling(&literal)?;
             }
-            "host" | "id" | "key" if input.peek2(LitStr) => {
-                return Err(syn::Error::new(token.span(), format!("write it as {}", usage(name))));
-            }
-            "host" => self.host = Some(value_of(name, &token, input)?),
-            "crate" => self.runtime = Some(value_of(name, &token, input)?),
-            "id" => self.id = Some(value_of(name, &token, input)?),
-            "key" => getter.key = Some((token.clone(), value_of(name, &token, input)?)),
-            "default" | "fallback" => {
-                let default =
-                    DefaultValue { token, is_stored: name == "default", expression: None };
-                let default = getter.default.insert(default);
-                if input.peek(Token![=]) {
-                    default.expression = Some(value_of(name, &default.token, input)?);
+            Takes::Path => self.runtime = Some(argument(given, input)?),
+            Takes::Expression(_) => {
+                let expression = argument(given, input)?;
+                if let Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) = ungrouped(&expression) {
+                    return Err(Error::new(given.token.span(), usage(given.row)));
                 }
+                given.expression = Some(expression);
             }
-            "readonly" => getter.readonly = Some(token),
-            "take" => getter.take = Some(token),
-            "replace" => getter.replace = Some(token),
-            "or_init" => getter.or_init = Some(token),
-            "or_try_init" => getter.or_try_init = Some(token),
-            "mutable" => getter.mutable = Some(token),
-            _ => getter.update = Some(token),
+            Takes::OptionalExpression if input.peek(Token![=]) => {
+                given.expression = Some(argument(given, input)?);
+            }
+            Takes::OptionalExpression | Takes::Nothing => {}
         }
         Ok(())
     }
+}
 
-    fn unknown(&self, word: &str, span: Span) -> syn::Error {
-        let remedy = match Policy::guess(word) {
-            Some(policy) => format!("write `policy = {:?}`", policy.name()),
-            None => format!("the options here are `{}`", self.allowed.join("`, `")),
-        };
-        syn::Error::new(span, format!("unknown option `{word}`; {remedy}"))
-    }
+fn unknown(word: &str, span: Span, place: Place) -> Error {
+    let allowed = OPTIONS.iter().filter(|row| row.is_for(place)).map(|row| row.name);
+    let remedy = match Policy::guess(word) {
+        Some(policy) => format!("write `policy = {:?}`", policy.name()),
+        None => format!("the options here are `{}`", Vec::from_iter(allowed).join("`, `")),
+    };
+    Error::new(span, format!("unknown option `{word}`; {remedy}"))
 }
 
 /// Not every comma ends an option: `Map::<K, V>::new()` has one too.
 fn is_at_next_option(input: ParseStream) -> bool {
     let ahead = input.fork();
     let word = ahead.parse::<Token![,]>().and_then(|_| ahead.call(Ident::parse_any));
-    word.is_ok_and(|word| ON_BLOCK.iter().chain(&ON_GETTER).any(|name| word == name))
+    word.is_ok_and(|word| OPTIONS.iter().any(|row| word == row.name))
 }
 
-fn value_of<T: Parse>(name: &str, token: &Ident, input: ParseStream) -> syn::Result<T> {
+/// Reads `=` and what follows.
+fn argument<T: Parse>(given: &Given, input: ParseStream) -> syn::Result<T> {
     let has_equals = input.parse::<Token![=]>().is_ok();
     let first = input.fork().parse::<TokenTree>().ok().filter(|_| has_equals);
-    let value = has_equals.then(|| input.parse().ok()).flatten();
-    value.ok_or_else(|| {
+    has_equals.then(|| input.parse().ok()).flatten().ok_or_else(|| {
         let guess = first.as_ref().and_then(|first| Policy::guess(&first.to_string()));
-        let usage = match guess.filter(|_| name == "policy") {
-            Some(policy) => format!("`policy = {:?}`, with the quotes", policy.name()),
-            None => usage(name),
+        let message = match guess.filter(|_| given.row.takes == Takes::Policy) {
+            Some(policy) => format!("write it as `policy = {:?}`, with the quotes", policy.name()),
+            None => usage(given.row),
         };
-        let span = first.map_or(token.span(), |first| first.span());
-        syn::Error::new(span, format!("write it as {usage}"))
+        Error::new(first.map_or(given.token.span(), |first| first.span()), message)
     })
 }
 
-fn usage(name: &str) -> String {
-    match name {
-        "policy" => format!("`policy = \"…\"`; the policies are {}", Policy::CHOICES),
-        "host" => "`host = expression`, without quotes, such as `host = self.0`".to_owned(),
-        "crate" => "`crate = path`, without quotes".to_owned(),
-        "id" => "`id = expression`, without quotes, such as `id = *self`".to_owned(),
-        "key" => "`key = STATIC`, without quotes, where the static is a `Key`".to_owned(),
-        _ => format!("`{name}` or `{name} = expression`"),
+fn usage(Row { name, takes, .. }: &Row) -> String {
+    match takes {
+        Takes::Nothing => format!("`{name}` takes no value; write just `{name}`"),
+        Takes::Policy => {
+            format!("write it as `policy = \"…\"`; the policies are {}", Policy::CHOICES)
+        }
+        Takes::Path => format!("write it as `{name} = path`, without quotes"),
+        Takes::Expression(usage) => format!("write it as {usage}"),
+        Takes::OptionalExpression => format!("write it as `{name}` or `{name} = expression`"),
     }
 }

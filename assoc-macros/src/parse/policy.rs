@@ -2,7 +2,7 @@
 
 use syn::LitStr;
 
-use crate::errors::{Errors, closest};
+use crate::errors::{closest, refuse};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Policy {
@@ -35,18 +35,15 @@ impl Policy {
     pub const CHOICES: &str =
         r#""assign", "retain_nonatomic", "copy_nonatomic", "retain" and "copy""#;
 
-    pub fn parse(literal: &LitStr, errors: &mut Errors) -> Self {
+    /// Refuses all but the five names, even if [`Self::guess`] knows what is meant.
+    pub fn check_spelling(literal: &LitStr) -> syn::Result<()> {
         let word = literal.value();
-        let guess = Self::guess(&word);
-        match guess.map(Self::name) {
-            Some(name) if name == word => {}
-            Some(name) => errors.at(literal, format!("unknown policy {word:?}; use {name:?}")),
-            None => errors.at(
-                literal,
-                format!("unknown policy {word:?}; the policies are {}", Self::CHOICES),
-            ),
-        }
-        guess.unwrap_or_default()
+        let remedy = match Self::guess(&word).map(Self::name) {
+            Some(name) if name == word => return Ok(()),
+            Some(name) => format!("use {name:?}"),
+            None => format!("the policies are {}", Self::CHOICES),
+        };
+        refuse(literal, format!("unknown policy {word:?}; {remedy}"))
     }
 
     pub fn guess(word: &str) -> Option<Self> {
@@ -63,5 +60,9 @@ impl Policy {
             Self::Retain => "retain",
             Self::Copy => "copy",
         }
+    }
+
+    pub fn copies(self) -> bool {
+        matches!(self, Self::CopyNonatomic | Self::Copy)
     }
 }

@@ -17,3 +17,18 @@ fn a_getters_docs_appear_once_and_each_other_accessor_names_the_policy() {
         assert_eq!(["The unit.", "Written out.", "The policy is `retain`."].map(count), [1, 1, 5]);
     }
 }
+
+#[test]
+fn a_declared_setter_reads_like_one_that_a_person_wrote() {
+    let block = quote!(
+        pub impl Ext for H {
+            fn unit(&self) -> Option<u8>;
+        }
+    );
+    let file: syn::File = syn::parse2(crate::expand(quote!(), block)).unwrap();
+    let declaration = &file.items[0];
+    let declaration = quote!(#declaration).to_string();
+    assert!(declaration.contains("set_unit (& self , value :"), "{declaration}");
+    assert!(declaration.contains("The property owns its value."), "{declaration}");
+    assert!(!declaration.contains("nonatomic"), "{declaration}");
+}

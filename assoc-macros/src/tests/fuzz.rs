@@ -95,13 +95,11 @@ fn count(tokens: TokenStream) -> usize {
 fn the_seeds_are_valid_but_for_the_last() {
     let has_error = |(options, block)| {
         let mut errors = crate::Errors::default();
-        let block = crate::Block::parse(block, &mut errors).unwrap();
-        crate::check::extension(
-            block,
-            crate::BlockOptions::parse(options, &mut errors),
-            &mut errors,
-        );
-        !errors.is_empty()
+        let mut block = crate::Block::parse(block, &mut errors).unwrap();
+        let options = crate::Options::of_block(options, &mut errors);
+        block.read_options(&mut errors);
+        crate::validate::extension(&crate::Extension::new(block, options), &mut errors);
+        errors.first().is_some()
     };
     assert_eq!(seeds().map(has_error), [false, false, false, true, false, false, true]);
 }

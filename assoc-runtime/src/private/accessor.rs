@@ -1,7 +1,8 @@
 //! Joins a host and a key.
 
-use super::checks::{CheckResult, IsHost, IsKnown};
-use super::spec::Spec;
+use super::advice::{CheckResult, IsKnown};
+use super::advice_host::IsHost;
+use super::spec::{Spec, Static};
 use crate::host::Holds;
 use crate::property::{Intake, Output, Property, Storage};
 use crate::record::TypedKey;
@@ -17,7 +18,7 @@ impl<'host, H: ?Sized> CheckedHost<'host, H> {
     #[inline(always)]
     pub fn property<V, S, O, I, Is: CheckResult>(
         self,
-        spec: Spec<&'static TypedKey<V>, V, S, O, I>,
+        spec: Spec<Static<TypedKey<V>>, V, S, O, I>,
     ) -> Is::Then<Property<'host, V, S, O, I>>
     where
         V: IsKnown<Is> + 'static,
@@ -26,6 +27,6 @@ impl<'host, H: ?Sized> CheckedHost<'host, H> {
         O: Output<V, S>,
         I: Intake<V>,
     {
-        Is::then(Property::new(spec.key, self.0))
+        Is::then(Property::new(spec.key.0, self.0))
     }
 }

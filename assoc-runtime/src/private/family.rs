@@ -18,10 +18,10 @@ type Branch = OnceLock<Box<Member>>;
 
 struct Member {
     types: TypeId,
-    constants: Box<[u128]>,
+    constants: Box<[i128]>,
     key: Box<dyn Any + Send + Sync>,
-    less: Branch,
-    greater: Branch,
+    /// The lesser and the greater members.
+    branches: [Branch; 2],
 }
 
 impl KeyFamily {
@@ -33,7 +33,7 @@ impl KeyFamily {
     #[inline]
     pub fn member<V: 'static, P: Named, Arguments>(
         &'static self,
-        constants: &[u128],
+        constants: &[i128],
     ) -> &'static Key<V, P> {
         let types = typeid::of::<(V, P, Arguments)>();
         let mut branch = &self.root;
@@ -43,13 +43,12 @@ impl KeyFamily {
                     types,
                     constants: constants.into(),
                     key: Box::new(Key::<V, P>::new(self.name)),
-                    less: Branch::new(),
-                    greater: Branch::new(),
+                    branches: Default::default(),
                 })
             });
             branch = match (types, constants).cmp(&(member.types, &member.constants)) {
-                Ordering::Less => &member.less,
-                Ordering::Greater => &member.greater,
+                Ordering::Less => &member.branches[0],
+                Ordering::Greater => &member.branches[1],
                 Ordering::Equal => return member.key.downcast_ref().expect("`types` names it"),
             };
         }

@@ -3,30 +3,34 @@
 //! Every accessor of a property starts with the same expression, and differs in the last call:
 //!
 //! ```text
-//! host(self).property(key(&KEY).owned()).get()
+//! host(self).property(key(&KEY).by_cloning()[()].owned()).get()
 //! ```
 //!
-//! `self` gets there through `candidate(self).checked()`, which only improves errors.
+//! To follow it to the table, read `accessor` (or `scoped`), `spec` and `choice`. The `advice` files
+//! only improve errors.
+//!
+//! Each method that an expansion calls is inherent and takes `self` by value. Any other call could
+//! be taken by a trait in the user's scope.
 
 mod accessor;
-mod candidate;
-mod checked;
-mod checks;
+mod advice;
+mod advice_host;
+mod advice_scope;
+mod advice_type;
+mod advice_value;
+mod choice;
 mod family;
-mod optional;
 mod scoped;
-mod shared_key;
 mod spec;
 
 pub use accessor::host;
+pub use advice_host::candidate;
+pub use advice_scope::{Alias, Scoped, by_address, by_size, is_sync, refuse_zero_size, type_of};
+pub use advice_type::{Checked, Optional, require_option, require_sized, require_well_formed};
+pub use advice_value::{DefaultValue, shared_key};
 pub use assoc_macros::associated_property;
-pub use candidate::candidate;
-pub use checked::{Checked, require_sized, require_well_formed};
-pub use checks::DefaultValue;
 pub use family::KeyFamily;
-pub use optional::{Optional, require_option};
-pub use scoped::{Alias, Scoped, SizeOf, Unsized, borrowed, column, identified, is_sync, type_of};
-pub use shared_key::shared_key;
+pub use scoped::{borrowed, column, identified};
 pub use spec::key;
 
 pub use crate::host::{Holds, Host};

@@ -1,190 +1,172 @@
-//! Works out from a value's type what the attribute cannot from its spelling.
+//! Says how a property's values are taken in, stored and handed out.
 //!
-//! A method on `Spec<_, Arc<T>, …>` is found before the one of the same name behind a `Deref`. That
-//! tells pointers, cells and `Copy` types from others, through any alias.
+//! Each call changes one of the three. A `by_…()[()]` before it tells pointers, `Copy` types and links
+//! from other values, through any alias.
 
-use std::cell::{Cell, OnceCell, RefCell};
 use std::marker::PhantomData;
-use std::ops::Deref;
-use std::rc::Rc;
-use std::sync::{Arc, OnceLock};
 
-use super::checks::{
-    Assignable, Assigned, CheckResult, CopiesItself, CopiesTarget, IsClone, IsCopy, IsKnown,
-    IsNoCell, IsNoLent, IsStoredWhole,
-};
-use crate::host::Object;
+use super::advice::{CheckResult, IsKnown};
+use super::advice_value::{self, Refused};
+use super::choice::{Any, Case, Fits, Or, copy, or};
 use crate::key::Key;
 use crate::property::{
-    Cloned, Copied, CopyOfItself, CopyOfPointee, CopyOfTarget, InCell, Lending, Moved, Retained,
-    Strong,
+    Cloned, Copied, CopyOfItself, CopyOfPointee, CopyOfTarget, InCell, Lending, Moved, Pointer,
+    Retained, Strong, Weak,
 };
 use crate::record::{Links, TypedKey};
 use crate::scope::InOption;
-use crate::sync::Lent;
 
 /// A key `K`, with how its values are stored (`S`), handed out (`O`) and taken in (`I`).
-pub struct Spec<K, V, S, O, I>(CopySpec<K, V, S, O, I>);
-
-pub struct CopySpec<K, V, S, O, I>(AnySpec<K, V, S, O, I>);
-
-pub struct AnySpec<K, V, S, O, I> {
+pub struct Spec<K, V, S = Strong, O = Lending, I = Moved> {
     pub(super) key: K,
-    value: PhantomData<fn(V) -> V>,
-    policy: PhantomData<(S, O, I)>,
+    /// Invariant, as what was chosen for one type need not hold for a subtype.
+    types: PhantomData<*mut (V, S, O, I)>,
 }
+
+/// Keeps `'static` out of the types of an accessor, where the borrow checker pays for each mention.
+pub struct Static<T: 'static>(pub(super) &'static T);
+
+pub enum Shared {}
+pub enum Copyable {}
+pub enum Linking {}
+
+impl<V: Pointer> Fits<V> for Shared {}
+impl<V: Copy> Fits<V> for Copyable {}
+impl<V: Links> Fits<V> for Linking {}
+
+type ByCloning<V, T> = Or<Copyable, V, T, Or<Shared, V, T, Or<Refused, V, T, Or<Any, V, T>>>>;
 
 #[inline(always)]
 pub fn key<V: IsKnown<Is>, P, Is: CheckResult>(
     key: &'static Key<V, P>,
-) -> Is::Then<Spec<&'static TypedKey<V>, V, Strong, Lending, Moved>> {
-    Is::then(Spec::new(&key.info))
+) -> Is::Then<Spec<Static<TypedKey<V>>, V>> {
+    Is::then(Spec::new(Static(&key.info)))
 }
 
-impl<K, V, S, O, I> Spec<K, V, S, O, I> {
+impl<K: Copy, V, S, O, I> Spec<K, V, S, O, I> {
     #[inline(always)]
     pub(super) fn new(key: K) -> Self {
-        Self(CopySpec(AnySpec { key, value: PhantomData, policy: PhantomData }))
+        Self { key, types: PhantomData }
     }
-}
-
-impl<K, V, S, O, I> Deref for Spec<K, V, S, O, I> {
-    type Target = CopySpec<K, V, S, O, I>;
 
     #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &self.0
+    pub fn by_cloning(self) -> ByCloning<V, Self> {
+        or(self, or(self, or(self, or(self, ()))))
     }
-}
-
-impl<K, V, S, O, I> Deref for CopySpec<K, V, S, O, I> {
-    type Target = AnySpec<K, V, S, O, I>;
 
     #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &self.0
+    pub fn by_sharing(self) -> Or<Shared, V, Self, Or<Any, V, Self>> {
+        or(self, or(self, ()))
     }
-}
 
-impl<K: Copy, V: Copy, S, O, I> CopySpec<K, V, S, O, I> {
     #[inline(always)]
-    pub fn owned(&self) -> Spec<K, V, S, Copied, I> {
-        Spec::new(self.key)
+    pub fn by_links(self) -> Or<Linking, V, Self, Or<Any, V, Self>> {
+        or(self, or(self, ()))
     }
-}
 
-impl<K: Copy, V, S, O, I> AnySpec<K, V, S, O, I> {
     #[inline(always)]
-    pub fn owned<Is: CheckResult>(&self) -> Is::Then<Spec<K, V, S, Cloned, I>>
+    pub fn assigned_with_default<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Copied, I>>
     where
-        V: IsClone<Is>,
+        V: advice_value::IsCopy<Is>,
     {
         Is::then(Spec::new(self.key))
     }
 
     #[inline(always)]
-    pub fn assigned<Is: Assigned>(&self) -> Is::Then<Spec<K, V, Is, Is::Output, I>>
+    pub fn assigned_and_mutable<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Copied, I>>
     where
-        V: Assignable<Is>,
-    {
-        Is::then(Spec::new(self.key))
-    }
-
-    #[inline(always)]
-    pub fn assigned_with_default<Is: CheckResult>(&self) -> Is::Then<Spec<K, V, S, Copied, I>>
-    where
-        V: IsCopy<Is>,
-    {
-        Is::then(Spec::new(self.key))
-    }
-
-    #[inline(always)]
-    pub fn assigned_and_mutable<Is: CheckResult>(&self) -> Is::Then<Spec<K, V, S, Copied, I>>
-    where
-        V: IsStoredWhole<Is>,
+        V: advice_value::IsStoredWhole<Is>,
     {
         Is::then(Spec::new(self.key))
     }
 
     /// The setter takes `&V::Target`.
     #[inline(always)]
-    pub fn copied_from_target<Is: CheckResult>(&self) -> Is::Then<Spec<K, V, S, O, CopyOfTarget>>
+    pub fn copied_from_target<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, O, CopyOfTarget>>
     where
-        V: CopiesTarget<Is>,
+        V: advice_value::CopiesTarget<Is>,
     {
         Is::then(Spec::new(self.key))
+    }
+
+    #[inline(always)]
+    pub fn in_cell(self) -> Spec<K, V, S, InCell<O>, I> {
+        Spec::new(self.key)
+    }
+
+    #[inline(always)]
+    pub fn in_option(self) -> Spec<K, V, InOption, O, I> {
+        Spec::new(self.key)
+    }
+}
+
+impl<K: Copy, V, S, O, I> Case<Any, V, Spec<K, V, S, O, I>> {
+    #[inline(always)]
+    pub fn owned<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Cloned, I>>
+    where
+        V: advice_value::IsClone<Is>,
+    {
+        Is::then(Spec::new(self.0.key))
+    }
+
+    #[inline(always)]
+    pub fn assigned<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Copied, I>>
+    where
+        V: advice_value::IsAssignable<Is>,
+    {
+        Is::then(Spec::new(self.0.key))
     }
 
     /// The setter takes `&V`.
     #[inline(always)]
-    pub fn copied_whole<Is: CheckResult>(&self) -> Is::Then<Spec<K, V, S, O, CopyOfItself>>
+    pub fn copied_whole<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, O, CopyOfItself>>
     where
-        V: CopiesItself<Is>,
+        V: advice_value::CopiesItself<Is>,
     {
-        Is::then(Spec::new(self.key))
+        Is::then(Spec::new(self.0.key))
     }
 
     #[inline(always)]
-    pub fn in_cell(&self) -> Spec<K, V, S, InCell<O>, I> {
-        Spec::new(self.key)
+    pub fn linked(self) -> Spec<K, V, S, O, I> {
+        self.0
+    }
+}
+
+impl<K: Copy, V, S, O, I> Case<Copyable, V, Spec<K, V, S, O, I>> {
+    #[inline(always)]
+    pub fn owned(self) -> Spec<K, V, S, Copied, I> {
+        Spec::new(self.0.key)
+    }
+}
+
+impl<K: Copy, V, S, O, I> Case<Shared, V, Spec<K, V, S, O, I>> {
+    #[inline(always)]
+    pub fn owned(self) -> Spec<K, V, S, Retained, I> {
+        Spec::new(self.0.key)
     }
 
     #[inline(always)]
-    pub fn in_option(&self) -> Spec<K, V, InOption, O, I> {
-        Spec::new(self.key)
+    pub fn assigned(self) -> Spec<K, V, Weak, Retained, I> {
+        Spec::new(self.0.key)
     }
 
-    /// Tells the key how to find the links in its values, if they have any.
     #[inline(always)]
-    pub fn linked(&self) -> Spec<K, V, S, O, I> {
-        Spec::new(self.key)
+    pub fn copied_whole<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, O, CopyOfPointee>>
+    where
+        V: advice_value::CopiesTarget<Is>,
+    {
+        Is::then(Spec::new(self.0.key))
     }
 }
 
-impl<V: Links + 'static, S, O, I> Spec<&'static TypedKey<V>, V, S, O, I> {
+impl<V: Links + 'static, S, O, I> Case<Linking, V, Spec<Static<TypedKey<V>>, V, S, O, I>> {
+    /// Tells the key how to find the links in its values.
     #[inline(always)]
-    pub fn linked(&self) -> Self {
-        self.key.follow_links();
-        Spec::new(self.key)
+    pub fn linked(self) -> Spec<Static<TypedKey<V>>, V, S, O, I> {
+        self.0.key.0.follow_links();
+        self.0
     }
 }
 
-macro_rules! refuse_owned {
-    ($check:ident: $($value:ty),*) => {
-        $(impl<K: Copy, T, S, O, I> Spec<K, $value, S, O, I> {
-            pub fn owned<Is: CheckResult>(&self) -> Is::Then<Self>
-            where
-                $value: $check<Is>,
-            {
-                Is::then(Spec::new(self.key))
-            }
-        })*
-    };
-}
-
-macro_rules! shared_pointer {
-    ($pointer:ty, T: $($bound:tt)*) => {
-        impl<K: Copy, T: $($bound)*, S, O, I> Spec<K, $pointer, S, O, I> {
-            #[inline(always)]
-            pub fn owned(&self) -> Spec<K, $pointer, S, Retained, I> {
-                Spec::new(self.key)
-            }
-
-            #[inline(always)]
-            pub fn copied_whole<Is: CheckResult>(
-                &self,
-            ) -> Is::Then<Spec<K, $pointer, S, O, CopyOfPointee>>
-            where
-                $pointer: CopiesTarget<Is>,
-            {
-                Is::then(Spec::new(self.key))
-            }
-        }
-    };
-}
-
-refuse_owned!(IsNoCell: Cell<T>, RefCell<T>, OnceCell<T>, OnceLock<T>);
-refuse_owned!(IsNoLent: Lent<T>, Option<Lent<T>>);
-shared_pointer!(Arc<T>, T: ?Sized);
-shared_pointer!(Rc<T>, T: ?Sized);
-shared_pointer!(Object<T>, T: Sized);
+copy!([K: Copy, V, S, O, I] Spec<K, V, S, O, I>);
+copy!([T] Static<T>);

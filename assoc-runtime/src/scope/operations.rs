@@ -60,7 +60,7 @@ where
     }
 
     #[inline]
-    pub fn get(&self, scope: &C) -> Option<F::Value>
+    pub fn get(self, scope: &C) -> Option<F::Value>
     where
         F::Value: Clone,
     {
@@ -68,11 +68,11 @@ where
     }
 
     #[inline]
-    pub fn get_or(&self, scope: &C, fallback: impl FnOnce(&C) -> F::Value) -> F::Value
+    pub fn get_or(self, fallback: impl FnOnce(&C) -> F::Value, scope: &C) -> F::Value
     where
         F::Value: Clone,
     {
-        self.get(scope).unwrap_or_else(|| fallback(scope))
+        self.stored(scope).and_then(S::get).unwrap_or_else(|| fallback(scope))
     }
 
     #[inline]
@@ -153,7 +153,7 @@ where
     I: Intake<F::Value>,
 {
     #[inline]
-    pub fn lend<'s>(&self, scope: &'s C) -> Option<&'s F::Value>
+    pub fn lend<'s>(self, scope: &'s C) -> Option<&'s F::Value>
     where
         'a: 's,
     {
@@ -164,8 +164,8 @@ where
     #[inline]
     pub fn get_mut_or_init<'s>(
         self,
-        scope: &'s mut C,
         init: impl FnOnce(&mut C) -> F::Value,
+        scope: &'s mut C,
     ) -> &'s mut F::Value
     where
         'a: 's,
@@ -175,12 +175,12 @@ where
     }
 
     #[inline]
-    pub fn get_or_init(self, scope: &mut C, init: impl FnOnce(&mut C) -> F::Value) -> F::Value
+    pub fn get_or_init(self, init: impl FnOnce(&mut C) -> F::Value, scope: &mut C) -> F::Value
     where
         F::Value: Clone,
     {
-        if let Some(value) = self.get(scope) {
-            return value;
+        if let Some(value) = self.stored(scope) {
+            return value.clone();
         }
         let new = init(scope);
         self.stored_or(scope, || new).clone()
@@ -195,7 +195,7 @@ where
     I: Intake<F::Value>,
 {
     #[inline]
-    pub fn lend<'s>(&self, scope: &'s C) -> Option<&'s F::Value>
+    pub fn lend<'s>(self, scope: &'s C) -> Option<&'s F::Value>
     where
         'a: 's,
     {

@@ -1,13 +1,13 @@
 //! What can be told about a type from how it is written.
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident};
 use syn::{
-    GenericArgument, GenericParam, Generics, Ident, PathArguments, TraitBound, Type,
-    TypeParamBound, WherePredicate,
+    FnArg, GenericArgument, GenericParam, Generics, Ident, PathArguments, TraitBound, Type,
+    TypeParamBound, TypeReference, WherePredicate,
 };
 
-use crate::parse::Header;
-use crate::tokens::{any, find_name, is_punct};
+use crate::tokens::{find, is_punct, mentions_any};
 
 /// Without parentheses, and without the invisible ones around a `macro_rules!` fragment.
 pub fn bare(ty: &Type) -> &Type {
@@ -44,23 +44,49 @@ pub fn is_primitive(ty: &Type) -> bool {
     is_named(ty, &NAMES)
 }
 
-/// Whether it is a primitive, `str`, or has a type among its arguments.
-pub fn is_surely_no_scope(ty: &Type) -> bool {
-    is_primitive(ty) || is_named(ty, &["str"]) || matches!(split(ty), Some((_, Some(_))))
+pub fn is_unit(ty: &Type) -> bool {
+    matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+}
+
+pub fn as_reference(ty: &Type) -> Option<&TypeReference> {
+    if let Type::Reference(reference) = bare(ty) { Some(reference) } else { None }
+}
+
+pub fn as_reference_mut(ty: &mut Type) -> Option<&mut TypeReference> {
+    if let Type::Reference(reference) = bare_mut(ty) { Some(reference) } else { None }
+}
+
+/// The type of a parameter other than the receiver, if that is a reference.
+pub fn reference_in(input: &FnArg) -> Option<&TypeReference> {
+    if let FnArg::Typed(typed) = input { as_reference(&typed.ty) } else { None }
+}
+
+pub fn is_spelled_as_scope(input: &FnArg) -> bool {
+    reference_in(input).is_some_and(|to| is_named(&to.elem, &["Scope", "SyncScope"]))
+}
+
+/// The `&V` of a `&V` or an `Option<&V>`.
+pub fn returned_reference(returned: &mut Type) -> Option<&mut TypeReference> {
+    as_reference_mut(if is_named(returned, &["Option"]) { inside_mut(returned)? } else { returned })
 }
 
 /// The last name in the type's path, and its first type argument.
 pub fn split(ty: &Type) -> Option<(String, Option<&Type>)> {
     let Type::Path(path) = bare(ty) else { return None };
     let last = path.path.segments.last().filter(|_| path.qself.is_none())?;
-    let argument = match &last.arguments {
-        PathArguments::AngleBracketed(list) => match list.args.first() {
-            Some(GenericArgument::Type(argument)) => Some(argument),
-            _ => None,
-        },
+    let argument = first_argument(ty).and_then(|argument| match argument {
+        GenericArgument::Type(argument) => Some(argument),
         _ => None,
-    };
+    });
     Some((last.ident.to_string(), argument))
+}
+
+pub fn first_argument(ty: &Type) -> Option<&GenericArgument> {
+    let Type::Path(ty) = bare(ty) else { return None };
+    let PathArguments::AngleBracketed(list) = &ty.path.segments.last()?.arguments else {
+        return None;
+    };
+    list.args.first()
 }
 
 pub fn is_named(ty: &Type, names: &[&str]) -> bool {
@@ -121,9 +147,22 @@ pub fn may_be_unsized(ty: &Type, generics: &Generics) -> bool {
     is_written_unsized(ty, generics) || (has_std_name && !is_parameter(ty, generics))
 }
 
+/// With a parameter inside, the compiler would report a missing default once for each mention.
+pub fn is_generic_container(ty: &Type, generics: &Generics) -> bool {
+    const NAMES: [&str; 11] = [
+        "Vec", "VecDeque", "HashMap", "HashSet", "BTreeMap", "BTreeSet", "Box", "Arc", "Rc",
+        "Object", "Result",
+    ];
+    is_named(ty, &NAMES) && varies(ty, generics)
+}
+
+/// For generated tokens. If syn does not know them, the compiler is left to judge.
+pub fn to_type(tokens: TokenStream) -> Type {
+    syn::parse2(tokens.clone()).unwrap_or(Type::Verbatim(tokens))
+}
+
 /// Whether the tokens may name something that a static cannot: a parameter, or `Self`.
-pub fn varies(tokens: impl ToTokens, header: &Header) -> bool {
-    let params = header.generics().params.iter().map(name_of).cloned();
-    let names = params.chain([format_ident!("Self")]).collect();
-    find_name(&tokens, &names).is_some() || any(&tokens, &|token| is_punct(token, '!'))
+pub fn varies(tokens: impl ToTokens, generics: &Generics) -> bool {
+    let names = generics.params.iter().map(name_of).cloned().chain([format_ident!("Self")]);
+    mentions_any(&tokens, &names.collect()) || find(&tokens, &|it| is_punct(it, '!')).is_some()
 }

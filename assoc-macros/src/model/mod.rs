@@ -1,0 +1,123 @@
+//! What a block means: its form, its properties and what passes through.
+//!
+//! Any block that parses has a model, and nothing here refuses one. So a model may be faulty, and
+//! keeps what `validate` needs to say how.
+
+mod declared;
+mod property;
+mod scope;
+mod value;
+
+use std::collections::HashMap;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Attribute, Expr, Visibility};
+
+pub use self::declared::{DeclaredTrait, trait_arguments};
+pub use self::property::Property;
+pub use self::scope::Scope;
+pub use self::value::{Value, inside_alias};
+use crate::options::{OPTIONS, Row};
+use crate::parse::{Block, Header, Method, Options, Other};
+use crate::paste::paste_pointee;
+use crate::tokens::{generated_at, is_punct, is_word, relocate, with_contents};
+
+pub struct Extension {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub header: Header,
+    pub form: Form,
+    pub options: Options,
+    pub properties: Vec<Property>,
+    /// The methods that are no accessors. One without a body is here only by the user's mistake.
+    pub helpers: Vec<Method>,
+    pub others: Vec<Other>,
+}
+
+pub enum Form {
+    /// `pub impl Ext for H`
+    Declaring(Box<DeclaredTrait>),
+    /// `impl Ext for H`
+    Implementing,
+    /// `trait Ext`
+    Providing,
+}
+
+impl Extension {
+    pub fn new(block: Block, options: Options) -> Self {
+        let Block { attributes, visibility, header, methods, others, .. } = block;
+        let form = match (&header, &visibility) {
+            (Header::Trait(_), _) => Form::Providing,
+            (Header::Impl(_), Visibility::Inherited) => Form::Implementing,
+            (Header::Impl(header), _) => {
+                Form::Declaring(DeclaredTrait::new(header, &methods, &others).into())
+            }
+        };
+        let getters = methods.iter().filter(|method| method.may_be_getter());
+        let by_name = getters.map(|getter| (getter.name(), getter.options.clone())).collect();
+        let is_getter = |it: &Method| it.may_be_getter() && option_behind(it, &by_name).is_none();
+        let (getters, mut helpers): (Vec<_>, Vec<_>) = methods.into_iter().partition(is_getter);
+        let property = |getter| Property::new(getter, &header, &options);
+        let mut properties: Vec<_> = getters.into_iter().map(property).collect();
+        let mut by_name: HashMap<_, _> = properties.iter_mut().map(|it| (it.name(), it)).collect();
+        helpers.retain(|method| {
+            let owner = method.name().strip_prefix("set_").and_then(|name| by_name.get_mut(name));
+            !owner.is_some_and(|owner| owner.claim_setter(method, &header, &options))
+        });
+        if !options.has("id") && properties.iter().any(|it| it.scope.is_some()) {
+            helpers.iter_mut().for_each(|helper| _ = Scope::fill_in_helper(helper, &header));
+        }
+        Self { attributes, visibility, header, form, options, properties, helpers, others }
+    }
+
+    pub fn host(&self) -> Option<&Expr> {
+        self.options.expression("host")
+    }
+
+    pub fn id(&self) -> Option<&Expr> {
+        self.options.expression("id")
+    }
+
+    /// Where an error about the host goes.
+    pub fn host_span(&self) -> Span {
+        match (self.host().or(self.id()), &self.header) {
+            (Some(expression), _) => generated_at(expression),
+            (None, Header::Impl(header)) => generated_at(&header.self_ty),
+            (None, Header::Trait(header)) => generated_at(&header.ident),
+        }
+    }
+
+    /// Writes the impl's type for each plain `Self`, which shows the parameters that it hides.
+    pub fn spell_out_self(&self, tokens: impl ToTokens) -> TokenStream {
+        let Header::Impl(header) = &self.header else { return tokens.into_token_stream() };
+        let tokens: Vec<_> = tokens.into_token_stream().into_iter().collect();
+        let is_path = |index: usize| tokens.get(index + 1).is_some_and(|next| is_punct(next, ':'));
+        let spell = |(index, token): (usize, &TokenTree)| match token {
+            TokenTree::Group(it) => with_contents(it, self.spell_out_self(it.stream())).into(),
+            _ if is_word(token, "Self") && !is_path(index) => paste_pointee(&header.self_ty),
+            _ => token.to_token_stream(),
+        };
+        tokens.iter().enumerate().map(spell).collect()
+    }
+
+    /// The path of the module that expansions call, for code whose errors go to `span`.
+    pub fn runtime(&self, span: Span) -> TokenStream {
+        relocate(self.options.runtime(), span)
+    }
+}
+
+/// If the method declares an accessor that only an option can make: its getter and that option.
+pub fn option_behind(
+    method: &Method,
+    getters: &HashMap<String, Options>,
+) -> Option<(String, &'static Row)> {
+    let name = method.name();
+    OPTIONS.iter().find_map(|row| {
+        let (_, before, after) = row.adds?;
+        let getter = name.strip_prefix(before)?.strip_suffix(after)?;
+        // `take_profit` can be a property beside `profit`.
+        let is_meant = getters.get(getter)?.has(row.name) || method.has_own_arguments();
+        is_meant.then(|| (getter.to_owned(), row))
+    })
+}

@@ -1,0 +1,134 @@
+//! No trait in the user's scope takes a call of an expansion, whatever its methods are called.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+
+use crate::options::{OPTIONS, Place};
+use crate::tokens::{is_punct, mentions};
+
+/// Compiles the blocks beside blanket traits with these methods, and keeps both for the checks below.
+macro_rules! beside_blanket_traits {
+    ([$($method:ident)*] $([$($options:tt)*] { $($block:tt)* })* => $test:item) => {
+        const METHODS: &[&str] = &[$(stringify!($method)),*];
+
+        fn blocks() -> Vec<(TokenStream, TokenStream)> {
+            vec![$((quote!($($options)*), quote!($($block)*))),*]
+        }
+
+        beside_blanket_traits!(@in by_value (self) [$($method)*] $([$($options)*] { $($block)* })* => $test);
+        beside_blanket_traits!(@in by_reference (&self) [$($method)*] $([$($options)*] { $($block)* })* => $test);
+        beside_blanket_traits!(@in by_mutable (&mut self) [$($method)*] $([$($options)*] { $($block)* })* => $test);
+    };
+    (@in $module:ident $receiver:tt [$($method:ident)*] $([$($options:tt)*] { $($block:tt)* })* => $test:item) => {
+        #[allow(dead_code, reason = "nothing may call the blanket methods")]
+        mod $module {
+            use std::rc::Rc;
+
+            use assoc_runtime::{Key, Lent, Scope, associated_property};
+
+            static SHARED: Key<u8> = Key::new("shared");
+
+            trait Blanket {
+                const IS_ZERO: bool = true;
+
+                $(fn $method $receiver where Self: Sized { panic!("`{}` was taken", stringify!($method)) })*
+            }
+
+            impl<T: ?Sized> Blanket for T {}
+
+            $(#[associated_property($($options)*)] $($block)*)*
+
+            $test
+        }
+    };
+}
+
+beside_blanket_traits! {
+    [
+        assigned assigned_and_mutable assigned_with_default by_cloning by_links by_sharing checked
+        copied_from_target copied_whole get get_mut get_mut_or_init get_or get_or_init get_or_try_init
+        in_cell in_option inside lend linked owned property replace set take update update_or
+    ]
+    [] {
+        pub(self) impl<T: Clone> Global<T> for Rc<u8> {
+            #[associated_property(take, replace, or_init, or_try_init, update)]
+            fn number(&self) -> Option<u8>;
+            #[associated_property(policy = "copy", fallback, update)]
+            fn text(&self) -> String;
+            #[associated_property(policy = "copy")]
+            fn pair(&self) -> Option<(u8, String)>;
+            #[associated_property(policy = "assign")]
+            fn weak(&self) -> Option<Rc<u8>>;
+            #[associated_property(policy = "assign", default = 1)]
+            fn plain(&self) -> u8;
+            #[associated_property(key = SHARED, readonly)]
+            fn shared(&self) -> Option<u8>;
+            fn link(&self) -> Option<Rc<T>>;
+            fn lent(&self) -> Option<Lent<T>>;
+        }
+    }
+    [] {
+        pub(self) impl Scoped for str {
+            #[associated_property(mutable, take, replace)]
+            fn loan(&self, scope: &Scope) -> Option<&u8>;
+            #[associated_property(policy = "assign", mutable)]
+            fn copy(&self, scope: &Scope) -> Option<u8>;
+            #[associated_property(default = 2, mutable)]
+            fn memo(&self, scope: &mut Scope) -> u8;
+            #[associated_property(fallback = 3)]
+            fn spare(&self, scope: &Scope) -> u8;
+        }
+    }
+    [id = *self] {
+        pub(self) impl Numbered for u8 {
+            fn label(&self, scope: &Scope) -> Option<String>;
+        }
+    }
+    =>
+    #[test]
+    fn every_setter_stores() {
+        let (host, mut scope) = (Rc::new(0), Scope::new());
+        Global::<u8>::set_number(&host, Some(1));
+        Global::<u8>::set_text(&host, "text");
+        host.set_link(Some(Rc::new('l')));
+        assert_eq!(Global::<u8>::update_number(&host, |old| Some(old? + 1)), Some(2));
+        assert_eq!((Global::<u8>::text(&host), host.link()), ("text".to_owned(), Some(Rc::new('l'))));
+
+        let word = "word";
+        word.set_loan(Some(4), &mut scope);
+        *word.memo_mut(&mut scope) += 1;
+        7.set_label(Some("seven".to_owned()), &mut scope);
+        assert_eq!((word.memo(&mut scope), word.spare(&scope), word.loan(&scope)), (3, 3, Some(&4)));
+        assert_eq!(7.label(&scope).unwrap(), "seven");
+    }
+}
+
+fn called_methods(tokens: TokenStream, names: &mut BTreeSet<String>) {
+    let mut follows_dot = false;
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) => called_methods(group.stream(), names),
+            TokenTree::Ident(name) if follows_dot => _ = names.insert(name.to_string()),
+            _ => {}
+        }
+        follows_dot = is_punct(&token, '.');
+    }
+}
+
+#[test]
+fn the_blanket_traits_have_every_method_that_the_blocks_call() {
+    let mut called = BTreeSet::new();
+    for (options, block) in blocks() {
+        called_methods(crate::expand(options, block), &mut called);
+    }
+    assert_eq!(Vec::from_iter(called), METHODS);
+}
+
+#[test]
+fn the_blocks_have_every_option_of_a_getter() {
+    for row in OPTIONS.iter().filter(|row| row.is_for(Place::Getter)) {
+        assert!(blocks().iter().any(|(_, block)| mentions(block, row.name)), "add `{}`", row.name);
+    }
+}

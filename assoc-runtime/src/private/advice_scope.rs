@@ -1,0 +1,157 @@
+//! What a scoped property requires of its scope, its host and its id, each with its advice.
+
+use std::hash::Hash;
+use std::marker::PhantomData;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::advice::{CheckResult, Impossible, Passed, check};
+use super::choice::{Any, Case, Fits, Or, or};
+use crate::host::Object;
+use crate::scope::{HashedId, MayKeep, Scope, SyncScope};
+
+check! {
+    #[diagnostic::on_unimplemented(
+        message = "a scope would take each clone of this `{Self}` for another host",
+        label = "a pointer",
+        note = "put the block on the type that it points to, whose methods the pointer has too"
+    )]
+    IsNoPointer
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the id of a scoped host",
+    label = "not `Eq + Hash`",
+    note = "`id = …` takes an owned value that is `Eq + Hash + 'static`, such as an index"
+)]
+pub trait IsId<Result>: Sized {
+    fn hashed(self) -> HashedId<Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<Id: Eq + Hash> IsId<Passed> for Id {
+    #[inline(always)]
+    fn hashed(self) -> HashedId<Id> {
+        HashedId::new(self)
+    }
+}
+
+// Given only one impl, inference would take its result without looking at its bounds.
+#[diagnostic::do_not_recommend]
+impl<Id: Impossible + Hash> IsId<()> for Id {
+    fn hashed(self) -> HashedId<Id> {
+        HashedId::new(self)
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a getter's second parameter must be a scope, and `{Self}` is none",
+    label = "not a `Scope` or a `SyncScope`",
+    note = "a method without a body is a property; if this is none, give it a body"
+)]
+pub trait IsScope<Result> {
+    const IS_SYNC: bool;
+}
+
+#[diagnostic::do_not_recommend]
+impl IsScope<Passed> for Scope<'_> {
+    const IS_SYNC: bool = false;
+}
+
+#[diagnostic::do_not_recommend]
+impl IsScope<Passed> for SyncScope<'_> {
+    const IS_SYNC: bool = true;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "a `SyncScope` cannot keep ids of type `{Self}`, because that is not `Send + Sync`",
+    label = "cannot be shared among threads",
+    note = "if it is a pointer, use its address: `.addr()`; or use a `Scope`, which stays on its thread"
+)]
+pub trait IsIdIn<C, Result> {}
+
+#[diagnostic::do_not_recommend]
+impl<Id, C: MayKeep<Id>> IsIdIn<C, Passed> for Id {}
+
+#[diagnostic::do_not_recommend]
+impl<Id, C: Impossible> IsIdIn<C, ()> for Id {}
+
+#[inline(always)]
+pub fn type_of<C: IsScope<Is> + ?Sized, Is: CheckResult>(_scope: &C) -> Is::Then<PhantomData<C>> {
+    Is::then(PhantomData)
+}
+
+pub enum SharedPointer {}
+pub enum Reference {}
+
+impl<T: ?Sized> Fits<Arc<T>> for SharedPointer {}
+impl<T: ?Sized> Fits<Rc<T>> for SharedPointer {}
+impl<T> Fits<Object<T>> for SharedPointer {}
+impl<T: ?Sized> Fits<&T> for Reference {}
+
+type ByAddress<H, T> = Or<SharedPointer, H, T, Or<Reference, H, T, Or<Any, H, T>>>;
+
+/// A host passes through `by_address(host)[()].checked()` unchanged.
+#[inline(always)]
+pub fn by_address<H: ?Sized>(host: &H) -> ByAddress<H, &H> {
+    or(host, or(host, or(host, ())))
+}
+
+impl<H: ?Sized, T> Case<SharedPointer, H, T> {
+    pub fn checked<Is: CheckResult>(self) -> Is::Then<T>
+    where
+        H: IsNoPointer<Is>,
+    {
+        Is::then(self.0)
+    }
+}
+
+impl<H: ?Sized, T> Case<Reference, H, T> {
+    #[deprecated = "a scope takes two references to one value for two hosts; put the block on the \
+                    type that the reference points to, whose methods the reference has too"]
+    #[inline(always)]
+    pub fn checked(self) -> T {
+        self.0
+    }
+}
+
+pub enum FixedSize {}
+
+impl<H> Fits<H> for FixedSize {}
+
+/// The closure of [`refuse_zero_size`] is `|| by_size::<H>()[()]`.
+pub fn by_size<H: ?Sized>() -> Or<FixedSize, H, (), Or<Any, u8, ()>> {
+    or((), or((), ()))
+}
+
+/// Takes only the type from its closure, as a constant cannot index. An unsized host is a `u8` here.
+#[track_caller]
+pub const fn refuse_zero_size<Kind, H>(_host: &impl Fn() -> Case<Kind, H, ()>) {
+    assert!(
+        size_of::<H>() != 0,
+        "a scope cannot tell values of this type apart, as they have no size and so may share an \
+         address; put the block on a type that contains one, or give it `id = …`"
+    );
+}
+
+/// Gives a lifetime to a scope behind another name: `<Alias<{ is_sync::<Name>() }> as Scoped>::For<'a>`.
+pub struct Alias<const IS_SYNC: bool>;
+
+/// Compiles only for a scope.
+pub const fn is_sync<C: IsScope<Passed> + ?Sized>() -> bool {
+    C::IS_SYNC
+}
+
+/// Names the scope of an [`Alias`].
+pub trait Scoped {
+    /// `Scope<'a>` or `SyncScope<'a>`.
+    type For<'a>;
+}
+
+impl Scoped for Alias<false> {
+    type For<'a> = Scope<'a>;
+}
+
+impl Scoped for Alias<true> {
+    type For<'a> = SyncScope<'a>;
+}
