@@ -9,7 +9,7 @@ use syn::{Attribute, Error, ReturnType, Token, Type, Visibility, parse_quote};
 
 use crate::emit::{self, Bounds};
 use crate::model::{DeclaredTrait, Extension, Form, Property, Value};
-use crate::parse::{Header, Method, is_options_attribute};
+use crate::parse::{Header, Method, Options, is_options_attribute};
 use crate::types::{bare, inside, is_named};
 use crate::validate;
 
@@ -86,7 +86,7 @@ fn hide_type(property: &mut Property, error: &Error) {
     }
     property.getter.signature.output =
         ReturnType::Type(Default::default(), Box::new(Type::Verbatim(hidden)));
-    property.value = Value::new(&property.getter, None, &property.generics, &TokenStream::new());
+    property.value = Value::new(&property.getter, None, &property.generics, &Options::default());
 }
 
 /// For the attribute on anything but a block.

@@ -132,7 +132,7 @@ pub fn add_unless_present(attributes: &mut Vec<Attribute>, new: Attribute) {
 }
 
 pub fn append_doc(attributes: &mut Vec<Attribute>, line: &str) {
-    if attributes.iter().any(|attribute| is_any(attribute, &["doc"])) {
+    if attributes.iter().any(|attribute| attribute.path().is_ident("doc")) {
         attributes.push(parse_quote!(#[doc = ""]));
     }
     attributes.push(parse_quote!(#[doc = #line]));

@@ -33,11 +33,10 @@ impl<'a> Context<'a> {
                 *lent = checked(extension, lent, "require_sized", lent);
             }
         }
-        let runtime = extension.options.runtime();
-        let mut value = Value::new(&getter, scope.as_ref(), generics, &runtime);
+        let mut value = Value::new(&getter, scope.as_ref(), generics, &extension.options);
         if value.is_alias && !varies(&value.returned, generics) {
             let alias = checked(extension, &value.returned, "require_option", &value.returned);
-            value.stored = inside_alias(&alias, &runtime);
+            value.stored = inside_alias(&alias, &extension.options);
             value.present = value.stored.clone();
         }
         Self { extension, property, getter, value, scope }

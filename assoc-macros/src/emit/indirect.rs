@@ -34,7 +34,7 @@ impl Indirect {
         }
         let (name, getter) = (header.ident.unraw(), property.name());
         let name = Ident::new(&format!("__Holds{}_{getter}_{name}", getter.len()), *span);
-        let (visibility, runtime) = (&extension.visibility, extension.options.runtime());
+        let (visibility, runtime) = (&extension.visibility, extension.runtime(*span));
         let holds = quote!(#runtime::Holds<#stored>);
         let mut generics = header.generics.clone();
         generics.where_clause = None;

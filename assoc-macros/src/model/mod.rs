@@ -21,7 +21,7 @@ pub use self::value::{Value, inside_alias};
 use crate::options::{OPTIONS, Row};
 use crate::parse::{Block, Header, Method, Options, Other};
 use crate::paste::paste_pointee;
-use crate::tokens::{generated_at, is_punct, is_word, relocate, with_contents};
+use crate::tokens::{generated_at, is_punct, is_word, with_contents};
 
 pub struct Extension {
     pub attributes: Vec<Attribute>,
@@ -101,9 +101,8 @@ impl Extension {
         tokens.iter().enumerate().map(spell).collect()
     }
 
-    /// The path of the module that expansions call, for code whose errors go to `span`.
     pub fn runtime(&self, span: Span) -> TokenStream {
-        relocate(self.options.runtime(), span)
+        self.options.runtime(span)
     }
 }
 

@@ -27,7 +27,7 @@ impl Property {
         let mut generics = header.generics().clone();
         let lifetimes = getter.signature.generics.lifetimes().cloned();
         generics.params.extend(lifetimes.map(GenericParam::Lifetime));
-        let value = Value::new(&getter, scope.as_ref(), &generics, &block.runtime());
+        let value = Value::new(&getter, scope.as_ref(), &generics, block);
         let policy = getter.options.policy.or(block.policy).unwrap_or_default();
         Self { getter, written_setter: None, value, policy, scope, setters_scope: None, generics }
     }

@@ -1,12 +1,12 @@
 //! Reads the stored type from a getter's return type.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use quote::quote_spanned;
 use syn::{Generics, ReturnType, Type, parse_quote};
 
 use super::scope::Scope;
-use crate::parse::Method;
-use crate::tokens::{generated_at, relocate};
+use crate::parse::{Method, Options};
+use crate::tokens::generated_at;
 use crate::types::{bare, inside, is_generic_container, is_parameter, is_primitive, to_type};
 
 pub struct Value {
@@ -29,7 +29,7 @@ impl Value {
         getter: &Method,
         scope: Option<&Scope>,
         generics: &Generics,
-        runtime: &TokenStream,
+        block: &Options,
     ) -> Self {
         let returned = match &getter.signature.output {
             ReturnType::Type(_, returned) => Type::clone(returned),
@@ -41,7 +41,7 @@ impl Value {
         let optional =
             inside("Option", &returned).filter(|it| !has_default || lent_in(it).is_some());
         let is_alias = !has_default && optional.is_none() && may_be_alias(&returned, generics);
-        let aliased = is_alias.then(|| inside_alias(&returned, runtime));
+        let aliased = is_alias.then(|| inside_alias(&returned, block));
         let present = aliased.as_ref().or(optional).unwrap_or(&returned);
         let lent = lent_in(present);
         let stored = lent.unwrap_or(present).clone();
@@ -52,9 +52,9 @@ impl Value {
 }
 
 /// The type inside an alias of `Option`, which only the compiler can see.
-pub fn inside_alias(alias: &Type, runtime: &TokenStream) -> Type {
+pub fn inside_alias(alias: &Type, block: &Options) -> Type {
     let span = generated_at(alias);
-    let runtime = relocate(runtime, span);
+    let runtime = block.runtime(span);
     to_type(quote_spanned!(span=> <#alias as #runtime::Optional>::Value))
 }
 

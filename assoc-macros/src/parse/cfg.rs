@@ -5,7 +5,7 @@
 //! survives comes back to the attribute. A `cfg` that holds ends up on its item again, as rustdoc
 //! makes its badges from those.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
@@ -44,7 +44,7 @@ pub fn split_on_cfg(
         block.others.retain_mut(|it| assume(&mut it.attributes, &condition, holds));
         block
     });
-    let runtime = options.runtime();
+    let runtime = options.runtime(Span::call_site());
     let option_tokens = paste_fragments(option_tokens, false);
     let again = quote!(#[#runtime::associated_property(#option_tokens)]);
     Some(quote! {

@@ -1,7 +1,7 @@
 //! The options in the attribute's parentheses.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Path, Token};
@@ -10,7 +10,7 @@ use super::policy::Policy;
 use crate::errors::{Errors, closest};
 use crate::options::{OPTIONS, Place, Row, TELLTALE_WORDS, Takes};
 use crate::paste::{paste_fragments, ungrouped};
-use crate::tokens::find;
+use crate::tokens::{find, relocate};
 
 /// The options of one block or getter, as they were written.
 #[derive(Clone, Default)]
@@ -93,10 +93,12 @@ impl Options {
         self.get("default").or(self.get("fallback"))
     }
 
-    /// The path of the module that expansions call.
-    pub fn runtime(&self) -> TokenStream {
-        let root = self.runtime.as_ref().map_or_else(|| quote!(::assoc_runtime), |it| quote!(#it));
-        quote!(#root::__private)
+    /// The path of the module that expansions call, for code whose errors go to `span`.
+    pub fn runtime(&self, span: Span) -> TokenStream {
+        match &self.runtime {
+            Some(root) => relocate(quote!(#root::__private), span),
+            None => quote_spanned!(span=> ::assoc_runtime::__private),
+        }
     }
 
     fn read_list(&mut self, tokens: TokenStream, place: Place, errors: &mut Errors) {

@@ -31,7 +31,10 @@ macro_rules! beside_blanket_traits {
             static SHARED: Key<u8> = Key::new("shared");
 
             trait Blanket {
-                const IS_ZERO: bool = true;
+                // Expansions call these by path.
+                fn new() -> Self where Self: Sized { panic!("`new` was taken") }
+                fn member() {}
+                fn default_value() {}
 
                 $(fn $method $receiver where Self: Sized { panic!("`{}` was taken", stringify!($method)) })*
             }
