@@ -218,7 +218,7 @@ impl<V: 'static, P: Named> Key<V, P> {
     /// assert_eq!(CACHE.get(&hosts[0]), None);
     /// ```
     pub fn clear(&'static self) -> usize {
-        clear_key(&self.info)
+        clear_key(&self.info.0)
     }
 
     #[inline]
@@ -246,8 +246,8 @@ impl<V, P> fmt::Debug for Key<V, P> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Key")
-            .field("name", &self.info.name)
-            .field("policy", &self.info.policy)
+            .field("name", &self.info.0.name)
+            .field("policy", &self.info.0.policy)
             .finish()
     }
 }

@@ -1,11 +1,13 @@
 //! A host that is an allocation. No other can have its address while it has a record.
 
-use super::edit::AfterUnlock;
-use crate::record::{
-    Anchor, AnyWeak, Association, Associations, KeyInfo, Record, TableKind, hash_address,
-};
-use crate::sync::Loan;
-use crate::table::{Shard, Table, with_table};
+use std::num::NonZeroUsize;
+
+use super::exchange::{self, Change, Editing};
+use super::own_writes;
+use crate::record::{AnyWeak, Association, Associations, KeyInfo};
+use crate::sweep::release_association;
+use crate::table::TableKind::{Global, Local};
+use crate::table::{Added, Anchor, Found, Record, Shard, Table, hash_address, with_table};
 
 pub trait PointerHost {
     /// When it is false, the table need not be asked.
@@ -13,120 +15,80 @@ pub trait PointerHost {
     /// A relaxed load will do: a set that happened before this call changed the answer before it too.
     fn may_have_record(&self) -> bool;
 
+    /// Runs under the lock, as the host gets a record. Gives `None` if the host removes that itself.
+    fn gain_record(&self) -> Option<AnyWeak>;
+
     /// Runs under the lock.
-    fn anchor(&self) -> AnyWeak;
-
-    /// Runs under the lock, after each edit.
-    fn note_record(&self, _has_record: bool) {}
+    fn lose_record(&self) {}
 }
 
-pub(super) fn read(
-    table: TableKind,
-    address: usize,
-    key: &KeyInfo,
-    look: &mut dyn FnMut(&Association),
-) -> bool {
-    read_all(table, address, |associations| associations.get(key).map(look)).is_some()
-}
+#[derive(Clone, Copy)]
+pub(super) struct Address<'host>(pub(super) NonZeroUsize, pub(super) &'host dyn PointerHost);
 
-pub(super) fn lend(table: TableKind, address: usize, key: &KeyInfo) -> Option<Loan> {
-    with_table!(table, |table| {
-        table.lend(hash_address(address), |shard| find(shard, address)?.get(key)?.counted())
-    })
-}
+/// The short ways, once for each table. They take plain words, and only this crate compiles them.
+macro_rules! short_ways {
+    ($module:ident, $table:ident) => {
+        pub(super) mod $module {
+            use super::*;
 
-pub(super) fn overwrite(
-    table: TableKind,
-    address: usize,
-    key: &KeyInfo,
-    overwrite: &mut dyn FnMut(&mut Association),
-) {
-    let hash = hash_address(address);
-    let change = |shard: &mut Shard| {
-        let record = shard.find_mut(hash, |record| record.anchor.is_at(address))?;
-        record.associations.get_mut(key).map(overwrite)
-    };
-    with_table!(table, |table| table.write(hash, change));
-}
+            pub(in crate::access) fn find(address: NonZeroUsize, key: &KeyInfo) -> Option<Found> {
+                with_table!($table, |table| {
+                    table.find(hash_address(address), |it| it.at(address)?.associations.get(key))
+                })?
+            }
 
-#[inline]
-pub(super) fn read_all<R>(
-    table: TableKind,
-    address: usize,
-    look: impl FnOnce(&Associations) -> Option<R>,
-) -> Option<R> {
-    with_table!(table, |table| table
-        .read(hash_address(address), |shard| look(find(shard, address)?)))
-}
+            pub(in crate::access) fn overwrite(
+                address: NonZeroUsize,
+                key: &KeyInfo,
+                change: Change<'_>,
+            ) -> bool {
+                let (hash, is_host) =
+                    (hash_address(address), |it: &Record| it.anchor.is_at(address));
+                let change = |shard: &mut Shard| {
+                    shard.records.find_mut(hash, is_host)?.associations.get_mut(key).map(change)
+                };
+                with_table!($table, |table| table.overwrite(hash, change)) == Some(Some(true))
+            }
 
-#[inline]
-fn find(shard: &Shard, address: usize) -> Option<&Associations> {
-    let record = shard.find(hash_address(address), |record| record.anchor.is_at(address))?;
-    Some(&record.associations)
-}
-
-#[inline]
-pub(super) fn edit(
-    table: impl Table,
-    address: usize,
-    host: &dyn PointerHost,
-    mut change: impl FnMut(&mut Associations),
-) {
-    let hash = hash_address(address);
-    let mut after = AfterUnlock::default();
-    let done = table.write(hash, |shard| {
-        let is_host = |record: &Record| record.anchor.is_at(address);
-        let anchor = || Anchor::Pointer(host.anchor());
-        host.note_record(after.edit(shard, hash, is_host, anchor, &mut change));
-    });
-    if done.is_none() {
-        after.edit_without_table(&mut change);
-    }
-    after.finish(table);
-}
-
-pub(super) fn remove(table: TableKind, address: usize, host: &dyn PointerHost) -> Option<Record> {
-    let hash = hash_address(address);
-    let remove = |shard: &mut Shard| {
-        host.note_record(false);
-        shard.remove(hash, |record| record.anchor.is_at(address))
-    };
-    with_table!(table, |table| table.write(hash, remove))?
-}
-
-#[cfg(all(test, not(assoc_loom)))]
-mod tests {
-    use std::panic::{self, AssertUnwindSafe};
-    use std::rc::Rc;
-
-    use crate::record::{AnyWeak, Association, KeyInfo, Policy};
-    use crate::table::{Local, Table};
-
-    /// As `Arc::downgrade` does when its count overflows.
-    struct Panics;
-
-    impl super::PointerHost for Panics {
-        fn may_have_record(&self) -> bool {
-            true
+            pub(in crate::access) fn store(
+                address: NonZeroUsize,
+                host: &dyn PointerHost,
+                new: Association,
+            ) {
+                let (mut host, key) = (Address(address, host), new.key());
+                let replace = |all: &mut Associations, new| all.replace(key, Some(new));
+                own_writes::note_store(key, host.hash());
+                let old =
+                    with_table!($table, |table| exchange::add(table, &mut host, new, replace));
+                old.flatten().into_iter().for_each(release_association);
+            }
         }
+    };
+}
 
-        fn anchor(&self) -> AnyWeak {
-            panic::resume_unwind(Box::new(()))
-        }
+short_ways!(global, Global);
+short_ways!(local, Local);
+
+impl Editing for Address<'_> {
+    fn hash(&self) -> u64 {
+        hash_address(self.0)
     }
 
-    #[test]
-    fn a_panic_while_a_record_is_made_leaves_no_trace() {
-        static KEY: KeyInfo = KeyInfo::new::<Rc<()>>("key", Policy::RetainAtomic);
-        let (table, value) = (Local::TABLE, Rc::new(()));
-        let set = || {
-            super::edit(table, 8, &Panics, |associations| {
-                associations.replace(&KEY, Some(Association::new(&KEY, value.clone())));
-            });
-        };
-        assert!(panic::catch_unwind(AssertUnwindSafe(set)).is_err());
-        let records = |hash| table.read(hash, |shard| Some(shard.records().count()));
-        assert_eq!(table.shard_hashes().map(records).sum::<Option<usize>>(), Some(0));
-        assert_eq!(Rc::strong_count(&value), 1);
+    fn is(&self, anchor: &Anchor) -> bool {
+        anchor.is_at(self.0)
+    }
+
+    fn admits(&mut self, _: Option<&Anchor>) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn join(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added) {
+        let added = table.schedule(self.1.gain_record(), sweeps);
+        (Anchor::Address(self.0, added.serial), added)
+    }
+
+    fn leave(&self) {
+        self.1.lose_record();
     }
 }

@@ -5,202 +5,137 @@
 //! it lacks, gets that without the lock, and tries again.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::edit::{AfterUnlock, Intent};
-use crate::record::{
-    Anchor, Association, Associations, IdAnchor, KeyInfo, Probe, Record, RecordId, TableKind,
-};
+use super::exchange::{Change, Editing};
+use crate::record::{AnyWeak, IdAnchor, KeyInfo, Probe};
 use crate::sweep::{closing, evict_id, may_sweep, probe};
-use crate::sync::Loan;
-use crate::table::{Shard, Table, with_table};
+use crate::sync::FirstPanic;
+use crate::table::{Added, Anchor, Found, Shard, Table, TableKind, with_table};
+
+/// What was read of a watched id counts only if this one's probe then says that the owner is alive.
+pub(super) type ToAsk = Option<Arc<IdAnchor>>;
 
 pub trait IdHost {
+    fn table(&self) -> TableKind;
     /// Runs under the lock.
     fn is(&self, anchor: &IdAnchor) -> bool;
     /// An anchor without a probe.
-    fn anchor(&self) -> Arc<IdAnchor>;
+    fn anchor(&self, hash: u64) -> Arc<IdAnchor>;
     fn is_watched(&self) -> bool;
     fn probe(&self) -> Option<Probe>;
+
+    /// It is here so that it is compiled for each type of id, with that one's `Eq` inlined.
+    fn find(&self, hash: u64, key: &KeyInfo, to_ask: &mut ToAsk) -> Option<Found> {
+        let hash = closing::record_hash(self.table(), hash, move |anchor| self.is(anchor));
+        with_table!(self.table(), |table| table.find(hash, |shard| {
+            let _inside = table.refuse_properties();
+            let record = shard.records.find(hash, |record| is_of(self, hash, &record.anchor))?;
+            if let Some(anchor) = record.anchor.id().filter(|anchor| anchor.probe.get().is_some()) {
+                *to_ask = Some(anchor.clone());
+            }
+            record.associations.get(key)
+        }))?
+    }
 }
 
-/// One edit of an id.
-struct IdEdit<'host> {
-    hash: u32,
+/// One edit of an id. What it has gathered owns user values, and so stays outside the lock.
+pub(super) struct IdEdit<'host> {
+    hash: u64,
     host: &'host dyn IdHost,
-    // What it has gathered. These own user values, so they stay outside the lock.
-    to_ask: Option<Arc<IdAnchor>>,
-    found_alive: Option<Arc<IdAnchor>>,
-    new_anchor: Option<Arc<IdAnchor>>,
-    new_probe: Option<Probe>,
-    newly_watched: Option<RecordId>,
+    /// Whether the edit gives the host its probe, if it has none.
+    watches: bool,
+    /// The anchor of a record that the edit could not go on with.
+    unchecked: Option<Arc<IdAnchor>>,
+    checked: Option<Arc<IdAnchor>>,
+    new: Option<Arc<IdAnchor>>,
 }
 
-/// What an edit cannot do under the lock.
-enum Missing {
-    AnswerOfProbe,
-    Anchor,
-    Probe,
+#[inline(always)]
+fn is_of(host: &(impl IdHost + ?Sized), hash: u64, anchor: &Anchor) -> bool {
+    anchor.id().is_some_and(|it| it.hash == hash && !it.is_retired.load(Relaxed) && host.is(it))
 }
 
-pub(super) fn read(
-    table: TableKind,
-    hash: u32,
-    host: &dyn IdHost,
-    key: &KeyInfo,
-    look: &mut dyn FnMut(&Association),
-) -> bool {
-    read_all(table, hash, host, |associations| associations.get(key).map(look)).is_some()
-}
-
-pub(super) fn lend(table: TableKind, hash: u32, host: &dyn IdHost, key: &KeyInfo) -> Option<Loan> {
-    let (hash, mut to_ask) = (closing::record_hash(table, hash, |it| host.is(it)), None);
-    let loan = with_table!(table, |table| {
-        table.lend(hash, |shard| find(shard, hash, host, &mut to_ask)?.get(key)?.counted())
-    })?;
-    to_ask.is_none_or(|anchor| probe::is_alive(&anchor)).then_some(loan)
-}
-
-#[inline]
-pub(super) fn read_all<R>(
-    table: TableKind,
-    hash: u32,
-    host: &dyn IdHost,
-    look: impl FnOnce(&Associations) -> Option<R>,
-) -> Option<R> {
-    let (hash, mut to_ask) = (closing::record_hash(table, hash, |it| host.is(it)), None);
-    let seen = with_table!(table, |table| {
-        table.read(hash, |shard| look(find(shard, hash, host, &mut to_ask)?))
-    })?;
-    to_ask.is_none_or(|anchor| probe::is_alive(&anchor)).then_some(seen)
-}
-
-/// What is read from the result counts only if the probe of `to_ask` then says so.
-#[inline]
-fn find<'shard>(
-    shard: &'shard Shard,
-    hash: u32,
-    host: &dyn IdHost,
-    to_ask: &mut Option<Arc<IdAnchor>>,
-) -> Option<&'shard Associations> {
-    let record = shard.find(hash, |record| is_record_of(hash, host, record))?;
-    if record.anchor.is_watched() {
-        *to_ask = record.anchor.id().cloned();
-    }
-    Some(&record.associations)
-}
-
-#[inline]
-fn is_record_of(hash: u32, host: &dyn IdHost, record: &Record) -> bool {
-    record.id.hash() == hash
-        && record.anchor.id().is_some_and(|anchor| !anchor.is_retired() && host.is(anchor))
-}
-
-pub(super) fn overwrite(
-    table: TableKind,
-    hash: u32,
-    host: &dyn IdHost,
-    key: &KeyInfo,
-    overwrite: &mut dyn FnMut(&mut Association),
-) {
-    edit(table, hash, host, Intent::Overwrite, &mut |associations| {
-        if let Some(association) = associations.get_mut(key) {
-            overwrite(association);
-        }
-    });
-}
-
-/// Everything goes, so it does not matter whether the host is alive.
-pub(super) fn remove(table: TableKind, hash: u32, host: &dyn IdHost) -> Option<Record> {
-    let hash = closing::record_hash(table, hash, |it| host.is(it));
-    let remove = |shard: &mut Shard| shard.remove(hash, |record| is_record_of(hash, host, record));
-    with_table!(table, |table| table.write(hash, remove))?
-}
-
-#[inline(never)]
-pub(super) fn edit(
-    table: TableKind,
-    hash: u32,
-    host: &dyn IdHost,
-    intent: Intent,
-    change: &mut dyn FnMut(&mut Associations),
-) {
-    let mut edit = IdEdit {
-        hash: closing::record_hash(table, hash, |it| host.is(it)),
-        host,
-        to_ask: None,
-        found_alive: None,
-        new_anchor: None,
-        new_probe: None,
-        newly_watched: None,
-    };
-    with_table!(table, |table| edit.run(table, intent, change));
-}
-
-impl IdEdit<'_> {
-    fn run(
-        &mut self,
-        table: impl Table,
-        intent: Intent,
-        mut change: &mut dyn FnMut(&mut Associations),
-    ) {
-        let mut after = AfterUnlock::default();
-        loop {
-            let hash = self.hash;
-            let attempt = table.write(hash, |shard| {
-                let anchor = self.locate(shard, intent)?;
-                let is_host = |record: &Record| {
-                    record.anchor.id().is_some_and(|its| Some(Arc::as_ptr(its).addr()) == anchor)
-                };
-                let new = || Anchor::Id(self.new_anchor.take().expect("`locate` asked for one"));
-                Ok(after.edit(shard, hash, is_host, new, &mut change))
-            });
-            match attempt {
-                Some(Ok(_)) => break,
-                Some(Err(missing)) => self.gather(table, &missing),
-                None => break after.edit_without_table(&mut change),
-            }
-        }
-        if let Some(record) = self.newly_watched {
-            table.schedule(|schedule| schedule.enrol(record));
-        }
-        after.finish(table);
-    }
-
-    /// The address of the record's anchor if there is one, once all is at hand to edit or make it.
-    fn locate(&mut self, shard: &Shard, intent: Intent) -> Result<Option<usize>, Missing> {
-        let record = shard.find(self.hash, |record| is_record_of(self.hash, self.host, record));
-        let Some((record, anchor)) = record.and_then(|it| Some((it.id, it.anchor.id()?))) else {
-            let lacks_anchor = intent == Intent::Store && self.new_anchor.is_none();
-            return if lacks_anchor { Err(Missing::Anchor) } else { Ok(None) };
+pub(super) fn overwrite(hash: u64, host: &dyn IdHost, key: &KeyInfo, change: Change<'_>) -> bool {
+    let mut edit = IdEdit::new(hash, host, true);
+    let mut attempt = |edit: &mut IdEdit<'_>, shard: &mut Shard| {
+        let Some(record) = shard.records.find_mut(edit.hash, |it| edit.is(&it.anchor)) else {
+            return Some(false);
         };
-        if anchor.probe.get().is_some() {
-            if !self.found_alive.as_ref().is_some_and(|alive| Arc::ptr_eq(alive, anchor)) {
-                self.to_ask = Some(anchor.clone());
-                return Err(Missing::AnswerOfProbe);
-            }
-        } else if intent != Intent::Remove && self.host.is_watched() {
-            let probe = self.new_probe.take().ok_or(Missing::Probe)?;
-            anchor.probe.get_or_init(|| probe);
-            self.newly_watched = Some(record);
+        let is_admitted = edit.admits(Some(&record.anchor));
+        is_admitted.then(|| record.associations.get_mut(key).is_some_and(&mut *change))
+    };
+    with_table!(host.table(), |table| loop {
+        match table.write(edit.hash, |shard| attempt(&mut edit, shard)) {
+            Some(is_changed) => break is_changed,
+            None => edit.prepare(table),
         }
-        Ok(Some(Arc::as_ptr(anchor).addr()))
+    }) == Some(true)
+}
+
+impl<'host> IdEdit<'host> {
+    pub(super) fn new(hash: u64, host: &'host dyn IdHost, stores: bool) -> Self {
+        let hash = closing::record_hash(host.table(), hash, |anchor| host.is(anchor));
+        let watches = stores && host.is_watched();
+        Self { hash, host, watches, unchecked: None, checked: None, new: None }
     }
 
-    fn gather(&mut self, table: impl Table, missing: &Missing) {
-        match missing {
-            Missing::Probe => self.new_probe = self.host.probe(),
-            Missing::Anchor => {
-                let anchor = self.new_anchor.insert(self.host.anchor());
-                if let Some(probe) = self.new_probe.take().or_else(|| self.host.probe()) {
-                    anchor.probe.get_or_init(|| probe);
-                }
-            }
-            Missing::AnswerOfProbe => match self.to_ask.take() {
-                Some(anchor) if probe::is_alive(&anchor) => self.found_alive = Some(anchor),
-                Some(anchor) if may_sweep() => _ = evict_id(table, self.hash, &anchor),
-                Some(anchor) => anchor.retire(),
-                None => {}
-            },
+    /// For a record that was made without a probe.
+    fn watch(&self, table: &impl Table, anchor: &Arc<IdAnchor>) {
+        if self.host.probe().is_some_and(|probe| anchor.probe.set(probe).is_ok()) {
+            table.write(self.hash, |shard| {
+                let record = shard.records.find(self.hash, |record| record.anchor.is_id(anchor));
+                record.inspect(|_| _ = schedule(table, anchor, false));
+            });
+        }
+    }
+}
+
+fn schedule(table: &impl Table, anchor: &Arc<IdAnchor>, sweeps: bool) -> Added {
+    let added = table.schedule(anchor.probe.get().map(|_| AnyWeak::of_id(anchor)), sweeps);
+    added.serial.into_iter().for_each(|serial| _ = anchor.serial.set(serial));
+    added
+}
+
+impl Editing for IdEdit<'_> {
+    fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    fn is(&self, anchor: &Anchor) -> bool {
+        is_of(self.host, self.hash, anchor)
+    }
+
+    fn admits(&mut self, anchor: Option<&Anchor>) -> bool {
+        let Some(anchor) = anchor else { return self.new.is_some() };
+        let is_checked = self.checked.as_ref().is_some_and(|checked| anchor.is_id(checked));
+        let needs_check = |anchor: &&Arc<IdAnchor>| self.watches || anchor.probe.get().is_some();
+        self.unchecked = anchor.id().filter(|it| !is_checked && needs_check(it)).cloned();
+        self.unchecked.is_none()
+    }
+
+    fn join(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added) {
+        let anchor = self.new.take().expect("`admits` has asked for one");
+        let added = schedule(table, &anchor, sweeps);
+        (Anchor::Id(anchor), added)
+    }
+
+    fn prepare(&mut self, table: &impl Table) {
+        let Some(anchor) = self.unchecked.take() else {
+            let anchor = self.new.insert(self.host.anchor(self.hash));
+            return self.host.probe().into_iter().for_each(|probe| _ = anchor.probe.set(probe));
+        };
+        if anchor.probe.get().is_none() {
+            self.watch(table, &anchor);
+            self.checked = Some(anchor);
+        } else if probe::is_alive(&anchor) {
+            self.checked = Some(anchor);
+        } else if may_sweep() {
+            let mut panic = FirstPanic::default();
+            evict_id(table, &anchor, &mut panic);
+            panic.resume();
+        } else {
+            anchor.is_retired.store(true, Relaxed);
         }
     }
 }

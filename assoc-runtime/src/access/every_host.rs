@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::record::{KeyInfo, Liveness};
+use crate::record::KeyInfo;
 use crate::sweep::{probe, release_association};
 use crate::sync::FirstPanic;
-use crate::table::{Global, Local, Table};
+use crate::table::TableKind::{Global, Local};
+use crate::table::{Record, Table, with_table};
 
 #[derive(Default)]
 pub(crate) struct Census {
@@ -18,52 +19,59 @@ pub(crate) struct Census {
 impl Census {
     pub(crate) fn take() -> Self {
         let mut census = Self::default();
-        census.count(Global);
-        census.count(Local::TABLE);
-        census
+        for kind in [Global, Local] {
+            with_table!(kind, |table| census.count(table));
+        }
+        // Other threads may have added hosts between the two counts.
+        Self { dead_hosts: census.dead_hosts.min(census.hosts), ..census }
     }
 
-    fn count(&mut self, table: impl Table) {
-        let mut watched = Vec::new();
-        for hash in table.shard_hashes() {
+    fn count(&mut self, table: &impl Table) {
+        let mut watched_ids = Vec::new();
+        for hash in table.every_shard() {
             table.read(hash, |shard| {
-                for record in shard.records() {
+                for Record { anchor, associations } in &shard.records {
                     self.hosts += 1;
-                    match record.anchor.liveness() {
-                        Liveness::Dead => self.dead_hosts += 1,
-                        Liveness::AskProbe(anchor) => watched.push(anchor.clone()),
-                        Liveness::Alive | Liveness::Unwatched => {}
-                    }
-                    for key in record.associations.keys() {
+                    watched_ids.extend(anchor.id().filter(|it| it.probe.get().is_some()).cloned());
+                    for key in associations.keys() {
                         self.keys.entry(key.address()).or_insert((key, 0)).1 += 1;
                     }
                 }
                 Some(())
             });
         }
-        // As in a sweep, a probe does not run all the others.
-        if !probe::is_running() {
-            self.dead_hosts += watched.iter().filter(|anchor| !probe::is_alive(anchor)).count();
+        for lane in 0..table.clock().lanes() {
+            self.dead_hosts += table.lane(lane, |lane| lane.schedule.count_dead_outside_batches());
+            let mut end = u64::MAX;
+            while let Some(dead) = table.lane(lane, |it| it.schedule.count_dead_before(&mut end)) {
+                self.dead_hosts += dead;
+            }
         }
+        self.dead_hosts += watched_ids.iter().filter(|anchor| probe::is_found_dead(anchor)).count();
     }
 }
 
 /// Detaches all of the key's values before it releases one, and returns their number.
 pub(crate) fn clear_key(key: &KeyInfo) -> usize {
-    let global = Global.shard_hashes().map(|hash| Global.write(hash, |it| it.remove_key(key)));
-    let local = Local::TABLE;
-    let local = local.shard_hashes().map(|hash| local.write(hash, |it| it.remove_key(key)));
-    let removed: Vec<_> = global.chain(local).flatten().collect();
-    let (mut count, mut panic) = (0, FirstPanic::default());
-    for (associations, emptied) in removed {
-        count += associations.len();
-        for association in associations {
-            panic.catch(|| release_association(association));
-        }
-        for record in emptied {
-            panic.catch(|| drop(record));
-        }
+    let (mut removed, mut emptied) = (Vec::new(), Vec::new());
+    for kind in [Global, Local] {
+        with_table!(kind, |table| for hash in table.every_shard() {
+            table.write(hash, |shard| {
+                let before = emptied.len();
+                emptied.extend(shard.records.extract_if(|record| {
+                    removed.extend(record.associations.replace(key, None));
+                    record.associations.is_empty()
+                }));
+                emptied[before..].iter().for_each(|record| table.unschedule(shard, record));
+                shard.shrink_if_sparse(hash, || ());
+            });
+        });
     }
+    let (count, mut panic) = (removed.len(), FirstPanic::default());
+    removed
+        .into_iter()
+        .for_each(|association| _ = panic.catch(|| release_association(association)));
+    emptied.into_iter().for_each(|record| _ = panic.catch(|| drop(record)));
     panic.resume();
     count
 }

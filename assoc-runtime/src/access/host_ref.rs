@@ -1,168 +1,164 @@
 //! The operations on one host. Their closures run under the lock, and so run no user code.
+//!
+//! Some are always inlined, because the caller knows the kind of host. All that is then left of them
+//! is the call of one function.
 
-use super::by_address::{self, PointerHost};
-use super::by_id::{self, IdHost};
-use super::edit::Intent;
-use super::own_writes::{self, OwnWrites, PropertyOfHost};
-use crate::record::{Association, Associations, KeyInfo, TableKind};
-use crate::sweep::{release_association, release_record};
-use crate::sync::Loan;
-use crate::table::with_table;
+use std::mem::ManuallyDrop;
+use std::num::NonZeroUsize;
 
-/// A host of any kind, and the table that it belongs in.
+use super::by_address::{Address, PointerHost, global, local};
+use super::by_id::{self, IdEdit, IdHost};
+use super::exchange::{Change, Condition, Editing, exchange};
+use super::own_writes;
+use crate::record::{Association, KeyInfo};
+use crate::sweep::{probe, release_association, release_record};
+use crate::sync::FirstPanic;
+use crate::table::TableKind::{self, Global, Local};
+use crate::table::{Found, Table, with_table};
+
+/// A host of any kind.
 #[derive(Clone, Copy)]
-pub struct HostRef<'host> {
-    table: TableKind,
-    identity: Identity<'host>,
-}
+pub struct HostRef<'host>(TableKind, Identity<'host>);
 
 #[derive(Clone, Copy)]
 enum Identity<'host> {
-    Address(usize, &'host dyn PointerHost),
+    Address(Address<'host>),
     /// With the id's hash.
-    Id(u32, &'host dyn IdHost),
+    Id(u64, &'host dyn IdHost),
+}
+
+/// Evaluates the body with the host's table, and with the host as an [`Editing`].
+macro_rules! edit {
+    ($this:ident, $stores:expr, |$table:ident, $host:ident| $body:expr) => {
+        with_table!($this.0, |$table| match $this.1 {
+            Identity::Address($host) => $body,
+            Identity::Id(hash, id) => {
+                let $host = IdEdit::new(hash, id, $stores);
+                $body
+            }
+        })
+    };
 }
 
 impl<'host> HostRef<'host> {
-    #[inline]
-    pub(crate) fn at(table: TableKind, address: usize, host: &'host dyn PointerHost) -> Self {
-        Self { table, identity: Identity::Address(address, host) }
+    #[inline(always)]
+    pub(crate) fn at(
+        table: TableKind,
+        address: NonZeroUsize,
+        host: &'host dyn PointerHost,
+    ) -> Self {
+        Self(table, Identity::Address(Address(address, host)))
     }
 
-    #[inline]
-    pub(crate) fn by_id(table: TableKind, hash: u32, host: &'host dyn IdHost) -> Self {
-        Self { table, identity: Identity::Id(hash, host) }
+    #[inline(always)]
+    pub(crate) fn by_id(hash: u64, host: &'host impl IdHost) -> Self {
+        Self(host.table(), Identity::Id(hash, host))
     }
 
     /// The shortcut for a host without associations. The other methods are right without it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_have_record(&self) -> bool {
-        match self.identity {
-            Identity::Address(_, host) => host.may_have_record(),
-            Identity::Id(..) => true,
+        !matches!(self.1, Identity::Address(Address(_, host)) if !host.may_have_record())
+    }
+
+    /// Gives the key's association to `read` at once, if there is one.
+    #[inline(always)]
+    pub(crate) fn read<R>(
+        &self,
+        key: &KeyInfo,
+        read: impl FnOnce(Found) -> Option<R>,
+    ) -> Option<R> {
+        match *self {
+            Self(Global, Identity::Address(at)) => read(global::find(at.0, key)?),
+            Self(Local, Identity::Address(at)) => {
+                // It has no permit, which the compiler does not see through the call.
+                let association = ManuallyDrop::new(local::find(at.0, key)?).association;
+                read(Found { association, entered: None })
+            }
+            Self(_, Identity::Id(hash, host)) => {
+                let mut to_ask = None;
+                let value = read(host.find(hash, key, &mut to_ask)?);
+                value.filter(|_| to_ask.is_none_or(|anchor| probe::is_alive(&anchor)))
+            }
         }
     }
 
-    /// What `look` saw counts only if this returns `true`.
-    #[inline]
-    pub(crate) fn read(&self, key: &KeyInfo, look: &mut dyn FnMut(&Association)) -> bool {
-        match self.identity {
-            Identity::Address(address, _) => by_address::read(self.table, address, key, look),
-            Identity::Id(hash, host) => by_id::read(self.table, hash, host, key, look),
+    /// Gives the association to `change`, if there is one, and says whether that did. The count of
+    /// its cell includes every loan.
+    #[inline(always)]
+    pub(crate) fn overwrite(&self, key: &KeyInfo, change: Change<'_>) -> bool {
+        match *self {
+            Self(Global, Identity::Address(at)) => global::overwrite(at.0, key, change),
+            Self(Local, Identity::Address(at)) => local::overwrite(at.0, key, change),
+            Self(_, Identity::Id(hash, host)) => by_id::overwrite(hash, host, key, change),
         }
     }
 
-    #[inline]
-    pub(crate) fn lend(&self, key: &KeyInfo) -> Option<Loan> {
-        match self.identity {
-            Identity::Address(address, _) => by_address::lend(self.table, address, key),
-            Identity::Id(hash, host) => by_id::lend(self.table, hash, host, key),
-        }
-    }
-
-    pub(crate) fn has_record(&self) -> bool {
-        self.read_all(|_| Some(())).is_some()
-    }
-
-    pub(crate) fn keys(&self) -> Vec<&'static KeyInfo> {
-        self.read_all(|associations| Some(associations.keys())).unwrap_or_default()
-    }
-
-    /// Stores `new`, or nothing, and releases what was there.
-    pub(crate) fn store(&self, key: &KeyInfo, new: Option<Association>) {
-        if let Some(old) = self.exchange(key, new) {
-            release_association(old);
-        }
-    }
-
+    /// Swaps `value` with what is stored if `accepts` agrees, and says whether it did.
     pub(crate) fn exchange(
-        &self,
-        key: &KeyInfo,
-        mut value: Option<Association>,
-    ) -> Option<Association> {
-        self.exchange_where(key, &mut value, |_| true);
-        value
-    }
-
-    /// Swaps `value` with what is stored, if `is_expected` accepts that.
-    pub(crate) fn exchange_if(
-        &self,
+        self,
         key: &KeyInfo,
         value: &mut Option<Association>,
-        is_expected: &dyn Fn(Option<&Association>) -> bool,
+        accepts: Condition<'_>,
     ) -> bool {
-        self.exchange_where(key, value, |associations| is_expected(associations.get(key)))
+        let stores = value.is_some();
+        let is_swapped =
+            edit!(self, stores, |table, host| exchange(table, host, (key, value), accepts));
+        // Once a thread's table is gone, its hosts are empty and keep nothing.
+        let is_swapped =
+            is_swapped.unwrap_or_else(|| accepts(None).then(|| *value = None).is_some());
+        if is_swapped && stores {
+            own_writes::note_store(key, self.hash());
+        }
+        is_swapped
     }
 
-    /// Gives the association to `overwrite`, if there is one. The count of its cell includes every loan.
-    #[inline]
-    pub(crate) fn overwrite(&self, key: &KeyInfo, overwrite: &mut dyn FnMut(&mut Association)) {
-        match self.identity {
-            Identity::Address(address, _) => {
-                by_address::overwrite(self.table, address, key, overwrite)
-            }
-            Identity::Id(hash, host) => by_id::overwrite(self.table, hash, host, key, overwrite),
+    /// Also releases what was there.
+    #[inline(always)]
+    pub(crate) fn store(self, new: Association) {
+        match self {
+            Self(Global, Identity::Address(at)) => global::store(at.0, at.1, new),
+            Self(Local, Identity::Address(at)) => local::store(at.0, at.1, new),
+            Self(_, Identity::Id(..)) => self.put(new.key(), Some(new)),
         }
     }
 
+    /// Stores `value`, or nothing. Also releases what was there.
+    pub(crate) fn put(self, key: &KeyInfo, mut value: Option<Association>) {
+        self.exchange(key, &mut value, &|_| true);
+        value.into_iter().for_each(release_association);
+    }
+
+    /// Says whether `run` stored to the property on this thread.
+    pub(crate) fn is_stored_by(&self, key: &KeyInfo, run: &mut dyn FnMut()) -> bool {
+        own_writes::is_stored_by(key, self.hash(), run)
+    }
+
+    /// `None` if the host has no record.
+    pub(crate) fn keys(&self) -> Option<Vec<&'static KeyInfo>> {
+        let read = edit!(self, false, |table, host| table.read(host.hash(), |shard| {
+            let record = shard.records.find(host.hash(), |record| host.is(&record.anchor))?;
+            Some((record.associations.keys(), record.anchor.id().cloned()))
+        }));
+        let (keys, anchor) = read??;
+        anchor.is_none_or(|anchor| probe::is_alive(&anchor)).then_some(keys)
+    }
+
+    /// Everything goes, so it does not matter whether an id's owner is alive.
     pub(crate) fn remove_all(&self) {
-        let record = match self.identity {
-            Identity::Address(address, host) => by_address::remove(self.table, address, host),
-            Identity::Id(hash, host) => by_id::remove(self.table, hash, host),
-        };
-        if let Some(record) = record {
-            release_record(self.table, record);
-        }
+        let record = edit!(self, false, |table, host| table.write(host.hash(), |shard| {
+            host.leave();
+            table.remove_from(shard, host.hash(), |record| host.is(&record.anchor))
+        }));
+        let mut panic = FirstPanic::default();
+        record.flatten().into_iter().for_each(|it| release_record(self.0, it, &mut panic));
+        panic.resume();
     }
 
-    pub(crate) fn watch_own_writes(&self, key: &KeyInfo) -> OwnWrites {
-        OwnWrites::watch(self.property(key))
-    }
-
-    #[inline]
-    fn property(&self, key: &KeyInfo) -> PropertyOfHost {
-        match self.identity {
-            Identity::Address(address, _) => (key.address(), address),
-            Identity::Id(hash, _) => (key.address(), hash as usize),
-        }
-    }
-
-    #[inline]
-    fn exchange_where(
-        &self,
-        key: &KeyInfo,
-        value: &mut Option<Association>,
-        is_expected: impl Fn(&Associations) -> bool,
-    ) -> bool {
-        let intent = if value.is_some() { Intent::Store } else { Intent::Remove };
-        let mut is_exchanged = false;
-        self.edit(intent, |associations| {
-            is_exchanged = is_expected(associations);
-            if is_exchanged {
-                *value = associations.replace(key, value.take());
-            }
-        });
-        if is_exchanged && intent == Intent::Store {
-            own_writes::note_store(self.property(key));
-        }
-        is_exchanged
-    }
-
-    #[inline]
-    fn read_all<R>(&self, look: impl FnOnce(&Associations) -> Option<R>) -> Option<R> {
-        match self.identity {
-            Identity::Address(address, _) => by_address::read_all(self.table, address, look),
-            Identity::Id(hash, host) => by_id::read_all(self.table, hash, host, look),
-        }
-    }
-
-    #[inline]
-    fn edit(&self, intent: Intent, mut change: impl FnMut(&mut Associations)) {
-        match self.identity {
-            Identity::Address(address, host) => {
-                with_table!(self.table, |table| by_address::edit(table, address, host, change));
-            }
-            Identity::Id(hash, host) => by_id::edit(self.table, hash, host, intent, &mut change),
+    fn hash(&self) -> u64 {
+        match self.1 {
+            Identity::Address(address) => address.hash(),
+            Identity::Id(hash, _) => hash,
         }
     }
 }

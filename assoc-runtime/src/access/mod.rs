@@ -4,8 +4,8 @@
 
 mod by_address;
 mod by_id;
-mod edit;
 mod every_host;
+mod exchange;
 mod host_ref;
 mod own_writes;
 

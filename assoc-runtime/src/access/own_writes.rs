@@ -2,43 +2,25 @@
 
 use std::cell::Cell;
 
+use crate::record::KeyInfo;
 use crate::sync::shim::per_thread;
 
-/// The address of a key, and the address or hash of a host.
-pub(super) type PropertyOfHost = (usize, usize);
-
 per_thread! {
-    static WATCHED: Cell<Option<(PropertyOfHost, bool)>> = Cell::new(None);
+    /// The address of a key, and the hash of a host.
+    static WATCHED: Cell<(usize, u64)> = Cell::new((0, 0));
+    static IS_STORED: Cell<bool> = Cell::new(false);
 }
 
-/// Watches this thread's stores to one property of one host, until it is dropped.
-pub(crate) struct OwnWrites {
-    outer: Option<(PropertyOfHost, bool)>,
-}
-
-#[inline]
-pub(super) fn note_store(property: PropertyOfHost) {
-    WATCHED.with(|watched| {
-        if watched.get() == Some((property, false)) {
-            watched.set(Some((property, true)));
-        }
-    });
-}
-
-impl OwnWrites {
-    pub(super) fn watch(property: PropertyOfHost) -> Self {
-        Self { outer: WATCHED.with(|watched| watched.replace(Some((property, false)))) }
-    }
-
-    pub(crate) fn any(self) -> bool {
-        WATCHED.with(Cell::get).is_some_and(|(_, is_written)| is_written)
+#[inline(always)]
+pub(super) fn note_store(key: &KeyInfo, host: u64) {
+    if WATCHED.with(Cell::get) == (key.address(), host) {
+        IS_STORED.with(|is_stored| is_stored.set(true));
     }
 }
 
-impl Drop for OwnWrites {
-    fn drop(&mut self) {
-        if let Some((property, true)) = WATCHED.with(|watched| watched.replace(self.outer)) {
-            note_store(property);
-        }
-    }
+pub(super) fn is_stored_by(key: &KeyInfo, host: u64, run: &mut dyn FnMut()) -> bool {
+    let outer = (WATCHED.with(|it| it.replace((key.address(), host))), IS_STORED.with(Cell::take));
+    run();
+    WATCHED.with(|watched| watched.set(outer.0));
+    IS_STORED.with(|it| it.replace(outer.1)).then(|| note_store(key, host)).is_some()
 }

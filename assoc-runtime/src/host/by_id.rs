@@ -8,8 +8,8 @@ use std::sync::Arc;
 use super::traits::Identified;
 use super::whole::remove_all;
 use crate::access::{HostRef, IdHost};
-use crate::record::{self, IdAnchor, TableKind, hash_id};
-use crate::table::{Global, Local};
+use crate::record::{self, IdAnchor, hash_id};
+use crate::table::{Global, Local, TableKind};
 
 /// A host named by an id: a handle's number, a task id, an address from C.
 ///
@@ -173,21 +173,26 @@ where
     #[inline]
     fn host_ref(&self) -> HostRef<'_> {
         let hash = hash_id(&(typeid::of::<(*const Tag, Id)>(), &self.id));
-        HostRef::by_id(Table::KIND, hash, self)
+        HostRef::by_id(hash, self)
     }
 }
 
 impl<Tag: ?Sized, Id, Table, Watch> IdHost for ById<Tag, Id, Table, Watch>
 where
     Id: Eq + Clone + 'static,
+    Table: KeepsId<Id>,
     Watch: BuildsProbe<Table>,
 {
-    fn is(&self, anchor: &IdAnchor) -> bool {
-        anchor.is(typeid::of::<Tag>(), &self.id)
+    fn table(&self) -> TableKind {
+        Table::KIND
     }
 
-    fn anchor(&self) -> Arc<IdAnchor> {
-        IdAnchor::new(typeid::of::<Tag>(), self.id.clone())
+    fn is(&self, anchor: &IdAnchor) -> bool {
+        anchor.is::<Tag, Id>(&self.id)
+    }
+
+    fn anchor(&self, hash: u64) -> Arc<IdAnchor> {
+        IdAnchor::new::<Tag, Id>(hash, self.id.clone())
     }
 
     fn is_watched(&self) -> bool {

@@ -5,15 +5,17 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::mem::ManuallyDrop;
+use std::num::NonZeroUsize;
 use std::ops::Deref;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::{process, ptr};
 
 use super::traits::Identified;
 use crate::access::{HostRef, PointerHost};
-use crate::record::{AnyWeak, TableKind};
-use crate::table::Global;
+use crate::record::AnyWeak;
+use crate::table::{Global, TableKind};
 
 /// A shared pointer like `Arc`, whose associated values are released at its last drop, right after
 /// the `T`.
@@ -54,14 +56,14 @@ struct Identity {
 /// The copy of this crate that made an object. A program and a `cdylib` each have one, with a table
 /// of its own. To every other copy, the object is an `Arc`.
 struct Home {
-    remove_record: fn(&Identity, usize),
+    remove_record: fn(&Identity, NonZeroUsize),
     /// Keeps the linker from merging two homes.
     _unique: AtomicBool,
 }
 
 static HOME: Home = Home { remove_record, _unique: AtomicBool::new(false) };
 
-fn remove_record(identity: &Identity, address: usize) {
+fn remove_record(identity: &Identity, address: NonZeroUsize) {
     /// Removal is refused under the table's lock. The next object at this address would inherit
     /// the values.
     struct AbortIfRefused<'a>(&'a AtomicBool);
@@ -79,9 +81,8 @@ fn remove_record(identity: &Identity, address: usize) {
 }
 
 impl Identity {
-    #[inline]
-    fn address(&self) -> usize {
-        ptr::from_ref(self).addr()
+    fn address(&self) -> NonZeroUsize {
+        NonNull::from(self).addr()
     }
 
     #[inline]
@@ -90,7 +91,7 @@ impl Identity {
     }
 
     #[inline]
-    fn die(&self, address: usize) {
+    fn die(&self, address: NonZeroUsize) {
         if self.has_record.load(Relaxed) {
             (self.home.remove_record)(self, address);
         }
@@ -110,15 +111,13 @@ impl PointerHost for Identity {
         self.has_record.load(Relaxed)
     }
 
-    fn anchor(&self) -> AnyWeak {
-        AnyWeak::unwatched(self.address())
+    fn gain_record(&self) -> Option<AnyWeak> {
+        self.has_record.store(true, Relaxed);
+        None
     }
 
-    fn note_record(&self, has_record: bool) {
-        // A store would take the cache line from the object's readers.
-        if self.has_record.load(Relaxed) != has_record {
-            self.has_record.store(has_record, Relaxed);
-        }
+    fn lose_record(&self) {
+        self.has_record.store(false, Relaxed);
     }
 }
 
@@ -131,7 +130,7 @@ impl<T> Identified for Object<T> {
             identity if identity.is_at_home() => {
                 HostRef::at(TableKind::Global, identity.address(), identity)
             }
-            _ => HostRef::at(TableKind::Global, Arc::as_ptr(&self.0).addr(), &self.0),
+            _ => HostRef::at(TableKind::Global, NonNull::from(&*self.0).addr(), &self.0),
         }
     }
 }

@@ -1,33 +1,32 @@
 //! `Arc` and `Rc` as hosts.
 
+use std::ptr::NonNull;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use super::traits::Identified;
 use crate::access::{HostRef, PointerHost};
 use crate::record::AnyWeak;
-use crate::table::{Global, Local, Table};
+use crate::table::{Global, Local, TableKind};
 
 macro_rules! pointer_host {
     ($pointer:ident in $table:ident, T: $($bound:tt)+) => {
         impl<T: ?Sized + $($bound)+> Identified for $pointer<T> {
             type Table = $table;
 
-            #[inline]
             fn host_ref(&self) -> HostRef<'_> {
                 // The address alone: one allocation can be seen through many vtables.
-                HostRef::at($table::KIND, Self::as_ptr(self).addr(), self)
+                HostRef::at(TableKind::$table, NonNull::from(&**self).addr(), self)
             }
         }
 
         impl<T: ?Sized> PointerHost for $pointer<T> {
-            #[inline]
             fn may_have_record(&self) -> bool {
                 Self::weak_count(self) != 0
             }
 
-            fn anchor(&self) -> AnyWeak {
-                Self::downgrade(self).into()
+            fn gain_record(&self) -> Option<AnyWeak> {
+                Some(Self::downgrade(self).into())
             }
         }
     };

@@ -20,7 +20,7 @@ use super::traits::Host;
 #[must_use]
 pub fn has_associations(host: &(impl Host + ?Sized)) -> bool {
     let host = host.__assoc_host();
-    host.may_have_record() && host.has_record()
+    host.may_have_record() && host.keys().is_some()
 }
 
 /// Detaches every association of the host, other crates' included, and then releases them.

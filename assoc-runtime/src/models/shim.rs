@@ -16,7 +16,7 @@ pub(crate) use loom::sync::atomic::{AtomicPtr, AtomicUsize};
 use loom::thread::{self, ThreadId};
 
 pub(crate) const SHARDS: usize = 1;
-pub(crate) const NURSERIES: usize = 2;
+pub(crate) const LANES: usize = 2;
 pub(crate) const WRITES_BEFORE_SOLE: u32 = 2;
 
 pub(crate) fn wait_until(mut done: impl FnMut() -> bool) {
@@ -106,8 +106,8 @@ impl<T: 'static> PerThread<T> {
 }
 
 macro_rules! constructor {
-    ($function:item) => {
-        $function
+    ($vis:vis fn $($rest:tt)*) => {
+        $vis fn $($rest)*
     };
 }
 
@@ -118,15 +118,15 @@ macro_rules! repeat {
 }
 
 macro_rules! per_process {
-    ($(static $name:ident: $type:ty = $value:expr;)*) => {
-        $(static $name: $crate::models::shim::PerProcess<$type> =
+    ($($(#[$doc:meta])* $vis:vis static $name:ident: $type:ty = $value:expr;)*) => {
+        $($vis static $name: $crate::models::shim::PerProcess<$type> =
             $crate::models::shim::PerProcess(|| $value);)*
     };
 }
 
 macro_rules! per_thread {
-    ($($(#[$doc:meta])* static $name:ident: $type:ty = $value:expr;)*) => {
-        $(static $name: $crate::models::shim::PerThread<$type> =
+    ($($(#[$doc:meta])* $vis:vis static $name:ident: $type:ty = $value:expr;)*) => {
+        $($vis static $name: $crate::models::shim::PerThread<$type> =
             $crate::models::shim::PerThread(|| $value);)*
     };
 }

@@ -26,7 +26,7 @@ type ColumnKey<F> = (Static<KeyInfo>, PhantomData<*const F>);
 pub fn column<'a, F: Family<'a, Value: IsKnown<Is>> + ?Sized, P, Is: CheckResult>(
     key: &'static Key<(), P>,
 ) -> Is::Then<Spec<ColumnKey<F>, F::Value>> {
-    Is::then(Spec::new((Static::<KeyInfo>(&key.info), PhantomData)))
+    Is::then(Spec::new((Static(&key.info.0), PhantomData)))
 }
 
 #[inline(always)]

@@ -13,8 +13,9 @@ use crate::property::{
     Cloned, Copied, CopyOfItself, CopyOfPointee, CopyOfTarget, InCell, Lending, Moved, Pointer,
     Retained, Strong, Weak,
 };
-use crate::record::{Links, TypedKey};
+use crate::record::TypedKey;
 use crate::scope::InOption;
+use crate::sweep::{FollowsLinks, Links};
 
 /// A key `K`, with how its values are stored (`S`), handed out (`O`) and taken in (`I`).
 pub struct Spec<K, V, S = Strong, O = Lending, I = Moved> {
@@ -159,12 +160,10 @@ impl<K: Copy, V, S, O, I> Case<Shared, V, Spec<K, V, S, O, I>> {
     }
 }
 
-impl<V: Links + 'static, S, O, I> Case<Linking, V, Spec<Static<TypedKey<V>>, V, S, O, I>> {
-    /// Tells the key how to find the links in its values.
+impl<K: Copy, V: Links, O, I> Case<Linking, V, Spec<K, V, Strong, O, I>> {
     #[inline(always)]
-    pub fn linked(self) -> Spec<Static<TypedKey<V>>, V, S, O, I> {
-        self.0.key.0.follow_links();
-        self.0
+    pub fn linked(self) -> Spec<K, V, Strong<FollowsLinks>, O, I> {
+        Spec::new(self.0.key)
     }
 }
 

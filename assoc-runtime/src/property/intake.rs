@@ -42,7 +42,6 @@ impl<V> Intake<V> for Moved {
     where
         V: 'a;
 
-    #[inline]
     fn acquire<'a>(value: Self::Input<'a>) -> V
     where
         V: 'a,

@@ -5,6 +5,8 @@ mod operations;
 mod output;
 #[allow(unsafe_code)]
 mod pointer;
+#[allow(unsafe_code)]
+mod slot;
 mod storage;
 
 pub use intake::{CopyFrom, CopyOfItself, CopyOfPointee, CopyOfTarget, Intake, Moved};

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use super::pointer::Pointer;
 use super::storage::Storage;
 use crate::record::fits_inline;
-use crate::sync::{Counted, Lent, Loan};
+use crate::sync::Lent;
 
 pub trait Output<V, S: Storage<V>> {
     type Value;
@@ -16,7 +16,6 @@ pub trait Output<V, S: Storage<V>> {
     const IS_INLINE: bool = Self::READS_LOCKED && fits_inline::<S::Stored>();
 
     /// Runs no user code.
-    #[inline]
     fn read_locked(_: &S::Stored) -> Option<Self::Value> {
         None
     }
@@ -40,12 +39,10 @@ macro_rules! owned {
     () => {
         type Value = V;
 
-        #[inline]
         fn from_lent(stored: Lent<S::Stored>) -> Option<V> {
             S::unpack_lent(stored)
         }
 
-        #[inline]
         fn from_stored(stored: S::Stored) -> Option<V> {
             S::unpack(stored)
         }
@@ -60,7 +57,6 @@ impl<V: Copy, S: Storage<V, Stored = V>> Output<V, S> for Copied {
     owned!();
     const READS_LOCKED: bool = true;
 
-    #[inline]
     fn read_locked(value: &V) -> Option<V> {
         Some(*value)
     }
@@ -70,7 +66,6 @@ impl<V: Pointer, S: Storage<V>> Output<V, S> for Retained {
     owned!();
     const READS_LOCKED: bool = true;
 
-    #[inline]
     fn read_locked(stored: &S::Stored) -> Option<V> {
         S::get(stored)
     }
@@ -79,13 +74,12 @@ impl<V: Pointer, S: Storage<V>> Output<V, S> for Retained {
 impl<V, S: Storage<V, Stored: 'static>> Output<V, S> for Lending {
     type Value = Lent<S::Stored>;
 
-    #[inline]
     fn from_lent(stored: Lent<S::Stored>) -> Option<Self::Value> {
         Some(stored)
     }
 
     fn from_stored(stored: S::Stored) -> Option<Self::Value> {
-        Some(Lent::new(Loan::from(Counted::new(stored))))
+        Some(Lent::of(stored))
     }
 }
 
@@ -95,17 +89,14 @@ impl<V, S: Storage<V>, O: Output<V, S>> Output<V, S> for InCell<O> {
     const READS_LOCKED: bool = O::READS_LOCKED;
     const IS_INLINE: bool = false;
 
-    #[inline]
     fn read_locked(stored: &S::Stored) -> Option<O::Value> {
         O::read_locked(stored)
     }
 
-    #[inline]
     fn from_lent(stored: Lent<S::Stored>) -> Option<O::Value> {
         O::from_lent(stored)
     }
 
-    #[inline]
     fn from_stored(stored: S::Stored) -> Option<O::Value> {
         O::from_stored(stored)
     }

@@ -1,14 +1,21 @@
 //! What is kept for a value: the value itself, or a weak pointer to its target.
 
+use std::marker::PhantomData;
+
 use super::pointer::Pointer;
+use crate::sweep::{Plainly, Release};
 use crate::sync::{Lent, after_dropping};
 
 pub trait Storage<V> {
     type Stored;
 
+    /// The soundness of [`Slot`](super::slot) rests on each type of `Stored` having its own.
+    const ID: u8;
+
     /// Also returns whatever must live for the stored form to be readable.
     fn pack(value: V) -> (Self::Stored, Option<V>);
     fn unpack(stored: Self::Stored) -> Option<V>;
+    fn release(_: Self::Stored) {}
     /// Runs no user code.
     fn is_set(stored: &Self::Stored) -> bool;
     fn peek<R>(stored: Option<&Self::Stored>, look: impl FnOnce(Option<&V>) -> R) -> R;
@@ -17,7 +24,6 @@ pub trait Storage<V> {
     where
         V: Clone;
 
-    #[inline]
     fn unpack_lent(stored: Lent<Self::Stored>) -> Option<V>
     where
         V: Clone,
@@ -26,33 +32,37 @@ pub trait Storage<V> {
     }
 }
 
-pub enum Strong {}
+/// `R` says how the value is dropped.
+pub struct Strong<R = Plainly>(PhantomData<R>);
 
 /// A property whose target has died reads as unset.
 pub enum Weak {}
 
-impl<V> Storage<V> for Strong {
+impl<V, R: Release<V>> Storage<V> for Strong<R> {
     type Stored = V;
 
-    #[inline]
+    const ID: u8 = 0;
+
     fn pack(value: V) -> (V, Option<V>) {
         (value, None)
     }
 
-    #[inline]
     fn unpack(stored: V) -> Option<V> {
         Some(stored)
+    }
+
+    fn release(stored: V) {
+        R::release(stored);
     }
 
     fn is_set(_: &V) -> bool {
         true
     }
 
-    fn peek<R>(stored: Option<&V>, look: impl FnOnce(Option<&V>) -> R) -> R {
+    fn peek<T>(stored: Option<&V>, look: impl FnOnce(Option<&V>) -> T) -> T {
         look(stored)
     }
 
-    #[inline]
     fn get(stored: &V) -> Option<V>
     where
         V: Clone,
@@ -60,7 +70,6 @@ impl<V> Storage<V> for Strong {
         Some(stored.clone())
     }
 
-    #[inline]
     fn unpack_lent(stored: Lent<V>) -> Option<V>
     where
         V: Clone,
@@ -71,6 +80,8 @@ impl<V> Storage<V> for Strong {
 
 impl<V: Pointer> Storage<V> for Weak {
     type Stored = V::Weak;
+
+    const ID: u8 = 1;
 
     fn pack(value: V) -> (V::Weak, Option<V>) {
         (value.downgrade(), Some(value))
@@ -90,7 +101,6 @@ impl<V: Pointer> Storage<V> for Weak {
         after_dropping(target, result)
     }
 
-    #[inline]
     fn get(stored: &V::Weak) -> Option<V> {
         V::upgrade(stored)
     }

@@ -1,11 +1,11 @@
 //! The associations of one host: a map from key to value that is as small as its contents allow.
 
-use std::mem;
+use std::{mem, ptr};
 
 use hashbrown::HashTable;
 
 use super::association::{Association, KeyInfo};
-use super::hash::{hash_address, widen};
+use super::hash::mix;
 
 /// Up to this many are searched one by one.
 const LIST_LIMIT: usize = 8;
@@ -22,35 +22,35 @@ pub enum Several {
 }
 
 impl Associations {
-    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         matches!(self, Self::Other(None))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, key: &KeyInfo) -> Option<&Association> {
         match self {
-            Self::One(one) => Some(one).filter(|one| is_of(key, one)),
+            Self::One(one) if ptr::eq(one.key(), key) => Some(one),
+            Self::One(_) => None,
             Self::Other(several) => match several.as_deref()? {
-                Several::List(list) => list.iter().find(|one| is_of(key, one)),
+                Several::List(list) => list.iter().find(is_of(key)),
                 Several::Table(table) => find(table, key),
             },
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_mut(&mut self, key: &KeyInfo) -> Option<&mut Association> {
+        let is_wanted = |one: &Association| ptr::eq(one.key(), key);
         match self {
-            Self::One(one) => Some(one).filter(|one| is_of(key, one)),
+            Self::One(one) => is_wanted(one).then_some(one),
             Self::Other(several) => match several.as_deref_mut()? {
-                Several::List(list) => list.iter_mut().find(|one| is_of(key, one)),
-                Several::Table(table) => table.find_mut(hash(key), |one| is_of(key, one)),
+                Several::List(list) => list.iter_mut().find(|one| is_wanted(one)),
+                Several::Table(table) => table.find_mut(mix(key.address()), is_wanted),
             },
         }
     }
 
     /// Puts `new` under the key, or nothing, and returns what was there.
-    #[inline]
     pub(crate) fn replace(
         &mut self,
         key: &KeyInfo,
@@ -76,29 +76,21 @@ impl Associations {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn for_each(self, mut take: impl FnMut(Association)) {
         match self {
             Self::One(one) => take(one),
-            Self::Other(_) => self.into_vec(0).into_iter().for_each(take),
+            Self::Other(_) => self.into_vec().into_iter().for_each(take),
         }
     }
 
-    #[inline]
     fn insert(&mut self, new: Association) {
-        if self.is_empty() {
-            *self = Self::One(new);
-        } else {
-            self.insert_another(new);
-        }
-    }
-
-    fn insert_another(&mut self, new: Association) {
         if let Some(table) = self.table() {
-            table.insert_unique(hash(new.key()), new, |one| hash(one.key()));
+            table.insert_unique(hash(&new), new, hash);
             return;
         }
-        let mut all = mem::take(self).into_vec(1);
+        let mut all = mem::replace(self, Self::Other(None)).into_vec();
+        all.reserve_exact(1);
         all.push(new);
         *self = Self::from_vec(all);
     }
@@ -106,49 +98,42 @@ impl Associations {
     fn remove(&mut self, key: &KeyInfo) -> Option<Association> {
         // A table that would be left mostly empty is built anew.
         if let Some(table) = self.table().filter(|table| table.len() > table.num_buckets() / 4) {
-            return Some(table.find_entry(hash(key), |one| is_of(key, one)).ok()?.remove().0);
+            return Some(
+                table.find_entry(mix(key.address()), |it| is_of(key)(&it)).ok()?.remove().0,
+            );
         }
-        let mut all = match mem::take(self) {
+        let mut all = match mem::replace(self, Self::Other(None)) {
             Self::One(one) => return Some(one),
-            several => several.into_vec(0),
+            several => several.into_vec(),
         };
-        let removed = all.iter().position(|one| is_of(key, one)).map(|index| all.remove(index));
+        let removed = all.iter().position(|one| is_of(key)(&one)).map(|index| all.remove(index));
         *self = Self::from_vec(all);
         removed
     }
 
     fn table(&mut self) -> Option<&mut HashTable<Association>> {
-        match self {
-            Self::Other(Some(several)) => match &mut **several {
-                Several::Table(table) => Some(table),
-                Several::List(_) => None,
-            },
-            _ => None,
-        }
+        let Self::Other(Some(several)) = self else { return None };
+        if let Several::Table(table) = &mut **several { Some(table) } else { None }
     }
 
-    fn into_vec(self, spare: usize) -> Vec<Association> {
-        let mut all = match self {
+    fn into_vec(self) -> Vec<Association> {
+        match self {
             Self::One(one) => vec![one],
             Self::Other(several) => match several.map(|several| *several) {
                 None => Vec::new(),
                 Some(Several::List(list)) => list.into_vec(),
                 Some(Several::Table(table)) => table.into_iter().collect(),
             },
-        };
-        all.reserve_exact(spare);
-        all
+        }
     }
 
     fn from_vec(mut all: Vec<Association>) -> Self {
         let several = match all.len() {
-            0 | 1 => return all.pop().map_or_else(Self::default, Self::One),
+            0 | 1 => return all.pop().map_or(Self::Other(None), Self::One),
             2..=LIST_LIMIT => Several::List(all.into_boxed_slice()),
             len => {
                 let mut table = HashTable::with_capacity(len);
-                for one in all {
-                    table.insert_unique(hash(one.key()), one, |one| hash(one.key()));
-                }
+                all.into_iter().for_each(|one| _ = table.insert_unique(hash(&one), one, hash));
                 Several::Table(table)
             }
         };
@@ -156,27 +141,17 @@ impl Associations {
     }
 }
 
+/// Out of line, so that hosts with few associations do not pay for its registers.
 #[inline(never)]
-fn find<'table>(
-    table: &'table HashTable<Association>,
-    key: &KeyInfo,
-) -> Option<&'table Association> {
-    table.find(hash(key), |one| is_of(key, one))
+fn find<'t>(table: &'t HashTable<Association>, key: &KeyInfo) -> Option<&'t Association> {
+    table.find(mix(key.address()), |one| is_of(key)(&one))
 }
 
 #[inline]
-fn is_of(key: &KeyInfo, association: &Association) -> bool {
-    association.key().address() == key.address()
+fn is_of(key: &KeyInfo) -> impl Fn(&&Association) -> bool {
+    move |association| ptr::eq(association.key(), key)
 }
 
-#[inline]
-fn hash(key: &KeyInfo) -> u64 {
-    widen(hash_address(key.address()))
-}
-
-impl Default for Associations {
-    #[inline]
-    fn default() -> Self {
-        Self::Other(None)
-    }
+fn hash(association: &Association) -> u64 {
+    mix(association.key().address())
 }

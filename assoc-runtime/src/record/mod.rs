@@ -1,21 +1,18 @@
-//! What a table keeps for one host: a [`Record`]. Nothing here locks, or knows of a table.
+//! The parts of what a table keeps for one host. Nothing here locks, or knows of a table.
 
-mod anchor;
 #[allow(unsafe_code)]
 mod association;
 mod associations;
 mod hash;
-mod host_record;
-mod links;
+#[allow(unsafe_code)]
+mod id_anchor;
 mod policy;
 #[allow(unsafe_code)]
 mod weak;
 
-pub(crate) use anchor::{Anchor, IdAnchor, Liveness, Probe};
-pub(crate) use association::{Association, KeyInfo, TypedKey, fits_inline};
+pub(crate) use association::{Association, Form, KeyInfo, TypedKey, fits_inline};
 pub(crate) use associations::Associations;
-pub(crate) use hash::{hash_address, hash_id, widen};
-pub(crate) use host_record::{Record, RecordId};
-pub(crate) use links::{Link, Links, TableKind};
+pub(crate) use hash::{hash_id, mix};
+pub(crate) use id_anchor::{IdAnchor, Probe, Serial};
 pub use policy::Policy;
 pub(crate) use weak::AnyWeak;

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use crate::record::{hash_id, widen};
+use crate::record::{hash_id, mix};
 
 pub trait HostKey: Eq + 'static {
     /// The part that is the user's.
@@ -38,8 +38,7 @@ impl HostKey for Address {
 
     #[inline]
     fn hash(&self) -> u64 {
-        let product = (self.0 / RUN) as u128 * 0x9E37_79B9_7F4A_7C15;
-        let start_of_run = product as u64 ^ (product >> 64) as u64;
+        let start_of_run = mix(self.0 / RUN);
         // `hashbrown` takes the slot from the low bits, and a tag from the top seven.
         start_of_run.wrapping_add((self.0 % RUN) as u64 * (1 << 57 | 3))
     }
@@ -48,7 +47,7 @@ impl HostKey for Address {
 impl<Id: Hash> HashedId<Id> {
     #[inline]
     pub(crate) fn new(id: Id) -> Self {
-        Self { hash: hash_id(&id), id }
+        Self { hash: (hash_id(&id) >> 32) as u32, id }
     }
 }
 
@@ -57,6 +56,6 @@ impl<Id: Eq + 'static> HostKey for HashedId<Id> {
 
     #[inline]
     fn hash(&self) -> u64 {
-        widen(self.hash)
+        u64::from(self.hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
     }
 }

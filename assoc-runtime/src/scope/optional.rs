@@ -7,6 +7,8 @@ pub enum InOption {}
 impl<V> Storage<V> for InOption {
     type Stored = Option<V>;
 
+    const ID: u8 = 2;
+
     #[inline]
     fn pack(value: V) -> (Option<V>, Option<V>) {
         (Some(value), None)

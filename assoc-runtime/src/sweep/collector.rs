@@ -1,25 +1,32 @@
 //! A thread that sweeps the global table for a program that has stopped adding hosts.
 
+use std::cell::Cell;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
+use std::{mem, process};
 
-use super::collect::{Sweep, youngest};
-use super::pause::pause_collect;
-use super::step::full_step;
-use crate::table::{Global, Local, Table};
+use super::collect_step::{LEAST_IN_TURN, sweep_a_piece};
+use crate::table::LOOKS_PER_DEAD;
 
-/// How many of the youngest hosts each tick looks at.
-const YOUNGEST: usize = 256;
+const LEAST_PERIOD: Duration = Duration::from_millis(1);
 /// Each tick looks at one older host for each such part of the period.
 const PERIOD_PER_LOOK: Duration = Duration::from_micros(20);
 
+thread_local! {
+    static IS_COLLECTOR: Cell<bool> = const { Cell::new(false) };
+}
+
 /// The guard that [`collect_every`] returns. Dropping it stops the thread and waits for it.
+///
+/// It does not wait if it is dropped on a collector's thread, as part of a value. In the child of a
+/// `fork`, which lacks the thread, dropping it does nothing.
 #[derive(Debug)]
 #[must_use = "the collector stops as soon as the guard is dropped"]
 pub struct Collector {
     /// The thread ends when the channel closes.
     running: Option<(Sender<()>, JoinHandle<()>)>,
+    process: u32,
 }
 
 /// Starts a thread that releases the values of dead hosts, for as long as the guard lives.
@@ -27,9 +34,13 @@ pub struct Collector {
 /// Without it, dead hosts are found only while new ones are added. Use it if the program goes idle,
 /// or waits for something that a dead host holds, such as a permit.
 ///
-/// Once in each `period` the thread looks at the youngest hosts and at a slice of the others, about
-/// 50,000 a second, and goes on while it finds dead ones. It sweeps the global table only, so not
-/// `Rc`s or local ids. A panic in a value's `Drop` is reported and does not end it.
+/// Once in each `period`, which is taken to be at least a millisecond, the thread does as
+/// [`collect_step`](crate::collect_step) does. It looks at the youngest hosts and at a slice of the
+/// others, about 50,000 a second, and at three more for each that was dead. It does not reach other
+/// threads' `Rc`s or local ids. A panic in a value's `Drop` is reported and does not end it.
+///
+/// The values are dropped on that thread, which is outside any async runtime. If a `Drop` needs one,
+/// call `collect_step` from a task instead.
 ///
 /// ```
 /// use std::sync::{Arc, mpsc};
@@ -48,44 +59,38 @@ pub struct Collector {
 /// # Panics
 /// If the system cannot start a thread.
 pub fn collect_every(period: Duration) -> Collector {
-    let (sender, stop) = mpsc::channel();
+    let (period, (sender, stop)) = (period.max(LEAST_PERIOD), mpsc::channel());
     let slice = usize::try_from(period.as_nanos() / PERIOD_PER_LOOK.as_nanos());
-    let slice = slice.unwrap_or(usize::MAX).max(1);
     let run = move || {
+        IS_COLLECTOR.set(true);
         while stop.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-            tick(slice, &stop);
+            tick(slice.unwrap_or(usize::MAX), &stop);
         }
     };
     let thread = thread::Builder::new().name("assoc-collector".into()).spawn(run);
-    Collector { running: Some((sender, thread.expect("failed to start the collector's thread"))) }
+    let thread = thread.expect("failed to start the collector's thread");
+    Collector { running: Some((sender, thread)), process: process::id() }
 }
 
 /// The panic hook has reported the panics that this drops.
-fn tick(slice: usize, stop: &Receiver<()>) {
-    let _pause = pause_collect();
-    let is_wanted = || stop.try_recv() == Err(TryRecvError::Empty);
-    let mut count = YOUNGEST;
-    while is_wanted() {
-        let (mut sweep, mut hosts) = (Sweep::default(), youngest(Global, count));
-        let is_all = hosts.len() < count;
-        sweep.pass(Global, &mut hosts);
-        if sweep.released == 0 || is_all {
-            break;
-        }
-        count *= 2;
+fn tick(mut looks: usize, stop: &Receiver<()>) {
+    while looks > 0 && stop.try_recv() == Err(TryRecvError::Empty) {
+        let in_turn = looks.min(LEAST_IN_TURN);
+        let (sweep, has_seen_all) = sweep_a_piece(in_turn);
+        let left = if has_seen_all { 0 } else { looks - in_turn };
+        looks = left.saturating_add(LOOKS_PER_DEAD * sweep.released);
     }
-    Global.schedule(|schedule| schedule.hurry_cursor(slice));
-    while is_wanted() && full_step(Global) {}
-    // The values that it released may have tagged `Rc`s of this thread.
-    while is_wanted() && full_step(Local::TABLE) {}
 }
 
 impl Drop for Collector {
     fn drop(&mut self) {
         let Some((sender, thread)) = self.running.take() else { return };
+        if self.process != process::id() {
+            return mem::forget((sender, thread));
+        }
         drop(sender);
-        // The guard may be part of a value that its own thread releases.
-        if thread.thread().id() != thread::current().id() {
+        // That thread may be this one, or may be waiting for it.
+        if !IS_COLLECTOR.get() {
             _ = thread.join();
         }
     }

@@ -48,7 +48,7 @@ impl Drop for CollectPause {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn may_sweep() -> bool {
     PAUSES.with(|pauses| pauses.get() == 0) && !thread::panicking()
 }

@@ -1,102 +1,141 @@
 //! A step is the bounded piece of sweeping that an addition does: the looks that are due.
 
 use std::cell::Cell;
-use std::hint::black_box;
 
-use super::look::{Suspect, examine, is_present};
-use super::pause::{may_sweep, pause_collect};
+use super::pause::pause_collect;
 use super::probe;
-use crate::record::RecordId;
+use super::release::{evict_id, release_all};
 use crate::sync::FirstPanic;
-use crate::sync::shim::per_thread;
-use crate::table::{Look, Schedule, Seen, Table};
+use crate::sync::shim::{LANES, per_thread};
+use crate::table::{Added, Looks, Reservation, Shard, Table, hash_address};
 
-/// The manual promises 256, which leaves room for the nursery and for the last owner of an id.
+/// The manual promises 256, which leaves room for a young host and for the last owner of an id.
 const LOOKS_PER_STEP: usize = 250;
 
 per_thread! {
-    static ADDITIONS: Cell<usize> = Cell::new(0);
-    /// For each table, whether the next addition must take a step. A thread's first does, or many
-    /// short-lived threads might take none.
-    static IS_BEHIND: [Cell<bool>; 2] = [Cell::new(true), Cell::new(true)];
+    /// How many hosts this thread has added while it could not sweep, other than from a probe.
+    pub(super) static UNSWEPT_ADDITIONS: Cell<usize> = Cell::new(0);
 }
 
-struct Step {
-    looks_left: usize,
-    /// The last suspect was found by the cursor.
-    was_by_cursor: bool,
+/// Its thread must be paused: the values that it releases may add hosts, and must not start sweeps
+/// within this one.
+#[derive(Default)]
+pub(super) struct Sweep {
+    pub(super) looks: Looks,
+    pub(super) released: usize,
+    /// A value or a probe that panics must not shield the hosts after it.
+    pub(super) panic: FirstPanic,
 }
 
-/// How many hosts this thread has added, other than from inside a probe.
-pub(super) fn additions_by_this_thread() -> usize {
-    ADDITIONS.with(Cell::get)
+/// The numbers of the lanes whose bits are set.
+fn each_of(lanes: usize) -> impl Iterator<Item = usize> {
+    (0..LANES).take_while(move |lane| lanes >> lane != 0).filter(move |lane| lanes >> lane & 1 != 0)
 }
 
-/// `watched` is the new record, if its host can be seen to die.
-#[inline]
-pub(crate) fn after_addition<T: Table>(table: T, watched: Option<RecordId>) {
-    ADDITIONS.with(|count| count.set(count.get().wrapping_add(usize::from(!probe::is_running()))));
-    let (may_sweep, mut suspect) = (may_sweep(), Suspect::default());
-    let survives = |host| match may_sweep {
-        true => examine(table, Look::First(host), &mut suspect) == Seen::Present,
-        false => is_present(table, host),
-    };
-    let Some(is_report_due) = table.nursery(|nursery| nursery.add(watched, survives)) else {
-        return;
-    };
-    // The values released here may add hosts, and must not start steps within this one.
-    let _pause = pause_collect();
-    let mut panic = FirstPanic::default();
-    panic.catch(|| suspect.release_if_dead(table));
-    if is_report_due || IS_BEHIND.with(|tables| tables[T::KIND as usize].get()) {
-        let is_behind = step(table, if may_sweep { LOOKS_PER_STEP } else { 0 }, &mut panic);
-        IS_BEHIND.with(|tables| tables[T::KIND as usize].set(is_behind));
+#[inline(always)]
+pub(crate) fn after_addition(
+    table: &impl Table,
+    Added { found, is_due, lanes, .. }: Added,
+    sweeps: bool,
+) {
+    if !sweeps {
+        let one = usize::from(!probe::is_running());
+        return UNSWEPT_ADDITIONS.with(|count| count.set(count.get().wrapping_add(one)));
     }
-    panic.resume();
-}
-
-/// Takes a step without an addition, and says whether more may be due. The hook reports panics.
-pub(super) fn full_step(table: impl Table) -> bool {
-    step(table, LOOKS_PER_STEP, &mut FirstPanic::default())
+    let (_pause, mut panic) = (pause_collect(), FirstPanic::default());
+    if let Some(host) = found {
+        release_if_dead(table, host, &mut panic);
+    }
+    match lanes | table.clock().take_behind() {
+        0 if !is_due => panic.resume(),
+        lanes => step(table, lanes | usize::from(is_due) << table.my_lane(), panic),
+    }
 }
 
 #[inline(never)]
-fn step(table: impl Table, looks: usize, panic: &mut FirstPanic) -> bool {
-    let mut step = Step { looks_left: looks, was_by_cursor: false };
-    let mut suspect = Suspect::default();
-    table.schedule(|schedule| {
-        table.nursery(|nursery| schedule.hear_from(nursery));
-        table.empty_nurseries(schedule, false);
-        step.find_suspect(table, schedule, &mut suspect);
-    });
-    while suspect.exists() {
-        let was_dead = panic.catch(|| suspect.release_if_dead(table)) == Some(true);
-        table.schedule(|schedule| {
-            if was_dead && step.was_by_cursor {
-                schedule.reward_cursor();
-            }
-            step.find_suspect(table, schedule, &mut suspect);
-        });
-    }
-    if looks > 0 && step.looks_left == 0 {
-        // glibc puts off merging small freed blocks until a large one is asked for. Were that left
-        // to a shard that shrinks, one call would pay for a million hosts: 25 ms.
-        black_box(Vec::<u8>::with_capacity(4096));
-    }
-    step.looks_left == 0
-}
-
-impl Step {
-    fn find_suspect(&mut self, table: impl Table, schedule: &mut Schedule, suspect: &mut Suspect) {
-        while !suspect.exists() && self.looks_left > 0 {
-            let has_worked = schedule.work(|look| {
-                self.was_by_cursor = matches!(look, Look::ByCursor(_));
-                examine(table, look, suspect)
-            });
-            if !has_worked {
-                break;
-            }
-            self.looks_left -= 1;
+fn step(table: &impl Table, lanes: usize, panic: FirstPanic) {
+    let looks = Looks { left: LOOKS_PER_STEP, found: Vec::new() };
+    let mut sweep = Sweep { looks, released: 0, panic };
+    for lane in each_of(sweep.look_at_due(table, lanes, Some(table.my_lane()))) {
+        let mut dead = 0;
+        while table.lane(lane, |lane| lane.spend_credit(dead, &mut sweep.looks)) {
+            dead = sweep.release_found(table);
+        }
+        if sweep.looks.left == 0 {
+            table.clock().note_behind(1 << lane);
         }
     }
+    sweep.panic.resume();
+}
+
+impl Sweep {
+    /// Takes the looks that are due in these lanes, and then in those where that has killed hosts.
+    /// Returns the lanes whose cursors are due.
+    pub(super) fn look_at_due(
+        &mut self,
+        table: &impl Table,
+        mut lanes: usize,
+        mine: Option<usize>,
+    ) -> usize {
+        let (mut unfinished, mut cursors) = (0, 0);
+        while lanes != 0 {
+            for number in each_of(lanes) {
+                table.lane(number, |lane| {
+                    let is_done = match mine == Some(number) {
+                        true => lane.look_at_due(&mut self.looks),
+                        false => lane.serve(table.clock(), number, &mut self.looks),
+                    };
+                    unfinished |= usize::from(!is_done) << number;
+                    cursors |= usize::from(lane.is_cursor_due()) << number;
+                });
+                self.release_found(table);
+            }
+            // Each round costs a look, or other threads could keep this one going.
+            self.looks.left = self.looks.left.saturating_sub(1);
+            lanes = if self.looks.left > 0 { table.clock().take_behind() } else { 0 };
+        }
+        table.clock().note_behind(unfinished);
+        cursors
+    }
+
+    /// Says how many of the hosts that the looks have found were dead.
+    pub(super) fn release_found(&mut self, table: &impl Table) -> usize {
+        let before = self.released;
+        for host in self.looks.found.drain(..) {
+            self.released += usize::from(release_if_dead(table, host, &mut self.panic));
+        }
+        self.released - before
+    }
+}
+
+/// Says whether it was dead, and still had a record.
+#[inline(always)]
+fn release_if_dead<T: Table>(table: &T, host: Reservation, panic: &mut FirstPanic) -> bool {
+    if host.is_id() {
+        return release_id_if_dead(table, host, panic);
+    }
+    let hash = hash_address(host.address());
+    let (associations, _weak) = table.overwrite(
+        hash,
+        #[inline(always)]
+        |shard| {
+            shard.shrink_if_sparse(hash, || table.refuse_properties());
+            shard.vacate(host)
+        },
+    );
+    (!associations.is_empty())
+        .then(
+            #[inline(always)]
+            || release_all(associations, panic),
+        )
+        .is_some()
+}
+
+#[inline(never)]
+fn release_id_if_dead(table: &impl Table, host: Reservation, panic: &mut FirstPanic) -> bool {
+    let Some(anchor) = Shard::new().vacate(host).1.id() else { return false };
+    let is_dead = panic.catch(|| probe::is_found_dead(&anchor)) == Some(true);
+    let is_released = is_dead && evict_id(table, &anchor, panic);
+    panic.catch(|| drop(anchor));
+    is_released
 }

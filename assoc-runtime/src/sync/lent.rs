@@ -1,14 +1,14 @@
-//! A reader's hold on a [`Counted`] value: `Loan` with the type forgotten, and `Lent` with it.
+//! A reader's hold on a [`Counted`] cell.
 
+use std::fmt;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::{fmt, ptr};
 
 use super::counted::Counted;
-use super::permit::Permit;
-use super::release::{after_dropping, in_bounded_stack};
+use super::dropping::{after_dropping, in_bounded_stack};
+use super::lock::{Entered, Permit};
 
 /// A value on loan from a property: what a lending getter returns.
 ///
@@ -16,7 +16,7 @@ use super::release::{after_dropping, in_bounded_stack};
 /// be made while it lives. The value stays valid whatever happens to the property or the host, and
 /// if the property has let go of it, it is released when its last `Lent` is dropped.
 ///
-/// A `Lent` stays on its thread. To cross threads or an `.await`, clone the value.
+/// Like an `Arc`, it is `Send` and `Sync` if `V` is both, so it can be held across an `.await`.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -36,81 +36,31 @@ pub struct Lent<V> {
     value: PhantomData<fn() -> V>,
 }
 
-pub struct Loan {
-    value: ManuallyDrop<Counted>,
-    /// A [`KeptBy`] in one word, so that a loan is returned in registers.
-    kept_by: usize,
-}
+// SAFETY: as for `Arc<V>`: it shares the value, and may be the one to drop it. A loan may end on any
+// thread, and its count is atomic.
+unsafe impl<V: Send + Sync> Send for Lent<V> {}
+// SAFETY: as above.
+unsafe impl<V: Send + Sync> Sync for Lent<V> {}
 
-const COUNT: usize = 0;
-const UNSHARED_COUNT: usize = 1;
-
-#[derive(Clone, Copy)]
-enum KeptBy {
-    /// Or by a count, once the loan is settled.
-    Permit(&'static Permit),
-    Count,
-    /// A count that only this thread touches.
-    UnsharedCount,
-}
-
-impl Loan {
-    /// Leaves the permit's lock.
-    ///
-    /// # Safety
-    /// The value lives until the permit is recalled, or the loan ends.
-    #[inline]
-    pub(super) unsafe fn through(permit: &'static Permit, value: &Counted) -> Self {
-        // SAFETY: the caller's promise, and a recall gives the loan a count.
-        let value = unsafe { Counted::view(value.as_ptr()) };
-        permit.leave_with_loan(&value);
-        Self { value, kept_by: ptr::from_ref(permit).expose_provenance() }
-    }
-
-    /// # Safety
-    /// No other thread has a reference to the value, now or later.
-    #[inline]
-    pub(crate) unsafe fn unshared(value: &Counted) -> Self {
-        // SAFETY: the caller's promise.
-        let value = ManuallyDrop::new(unsafe { value.clone_unshared() });
-        Self { value, kept_by: UNSHARED_COUNT }
-    }
-
-    #[inline]
-    fn kept_by(&self) -> KeptBy {
-        match self.kept_by {
-            COUNT => KeptBy::Count,
-            UNSHARED_COUNT => KeptBy::UnsharedCount,
-            // SAFETY: it was made from a static reference.
-            permit => KeptBy::Permit(unsafe { &*ptr::with_exposed_provenance(permit) }),
-        }
-    }
-}
-
-impl From<Counted> for Loan {
-    #[inline]
-    fn from(value: Counted) -> Self {
-        Self { value: ManuallyDrop::new(value), kept_by: COUNT }
-    }
+/// It has no type parameter, so that a `Lent<V>` may be dropped after what `V` borrows.
+struct Loan {
+    cell: ManuallyDrop<Counted>,
+    /// Keeps the cell alive until the loan is settled. Without it, the loan has a count.
+    permit: Option<&'static Permit>,
 }
 
 impl Drop for Loan {
     #[inline]
     fn drop(&mut self) {
         #[inline(never)]
-        fn give_back(value: Counted) {
-            in_bounded_stack(|| drop(value));
+        fn give_back(cell: ManuallyDrop<Counted>, permit: Option<&Permit>) {
+            permit.map(Permit::settled_state);
+            in_bounded_stack(|| drop(ManuallyDrop::into_inner(cell)));
         }
 
-        let is_ended = match self.kept_by() {
-            KeptBy::Permit(permit) => permit.try_end_loan(&self.value),
-            KeptBy::Count => false,
-            // SAFETY: `unshared` was promised that, and the value is not used again.
-            KeptBy::UnsharedCount => unsafe { self.value.try_drop_unshared() },
-        };
-        if !is_ended {
-            // SAFETY: it stands for a count, and is not used again.
-            give_back(unsafe { ManuallyDrop::take(&mut self.value) });
+        if !self.permit.is_some_and(|permit| permit.try_end_loan(&self.cell)) {
+            // SAFETY: it stands for a count once it is settled, and `self` is not used again.
+            give_back(unsafe { Counted::view(self.cell.as_ptr()) }, self.permit);
         }
     }
 }
@@ -133,30 +83,47 @@ impl<V> Lent<V> {
     ///
     /// # Errors
     /// Gives the `Lent` back if something else has the value.
-    #[inline]
     pub fn try_unwrap(this: Self) -> Result<V, Self> {
-        let (value, kept_by) = (&this.loan.value, this.loan.kept_by());
-        let has_no_count = matches!(kept_by, KeptBy::Permit(permit) if permit.has_on_loan(value));
-        if has_no_count || !value.is_only() {
+        let Loan { cell, permit } = &this.loan;
+        let has_no_count = permit.is_some_and(|permit| permit.settled_state() == cell.as_ptr());
+        if has_no_count || !cell.is_only() {
             return Err(this);
         }
         let mut this = ManuallyDrop::new(this);
         // SAFETY: the one count is ours. The table settled every loan before it gave up its own.
-        Ok(unsafe { ManuallyDrop::take(&mut this.loan.value).into_inner() })
+        Ok(unsafe { ManuallyDrop::take(&mut this.loan.cell).into_inner() })
     }
 
+    /// Takes a loan through the permit, and leaves its lock. Without a permit, it takes a count.
+    ///
+    /// # Safety
+    /// The cell holds a `V`. If there is a permit, its lock's data owns the cell, and is `static`. It
+    /// is no reference, as a writer may change it as soon as the lock is left.
     #[inline]
-    pub(crate) fn new(loan: Loan) -> Self
+    pub(crate) unsafe fn new(cell: *const Counted, entered: Option<Entered>) -> Self {
+        let cell = match entered {
+            // SAFETY: only a writer can take the cell from the data, and it settles this loan first.
+            Some(_) => ManuallyDrop::new(unsafe { cell.read() }),
+            // SAFETY: the caller's promise.
+            None => ManuallyDrop::new(unsafe { &*cell }.clone()),
+        };
+        let permit = entered.map(|entered| entered.leave_with_loan(&cell));
+        Self { loan: Loan { cell, permit }, value: PhantomData }
+    }
+
+    /// # Safety
+    /// The cell holds a `V`.
+    pub(crate) unsafe fn counted(cell: Counted) -> Self {
+        Self { loan: Loan { cell: ManuallyDrop::new(cell), permit: None }, value: PhantomData }
+    }
+
+    /// Of a value that no property has.
+    pub(crate) fn of(value: V) -> Self
     where
         V: 'static,
     {
-        loan.value.assert_holds::<V>();
-        Self { loan, value: PhantomData }
-    }
-
-    #[inline]
-    pub(crate) fn address(this: &Self) -> usize {
-        this.loan.value.address()
+        // SAFETY: the cell holds a `V`.
+        unsafe { Self::counted(Counted::new(value, |last| drop(last.into_inner::<V>()))) }
     }
 
     /// Moves the value out if this is a counted reference and the last, and clones it otherwise.
@@ -165,10 +132,7 @@ impl<V> Lent<V> {
     where
         V: Clone,
     {
-        let unwrapped = match this.loan.kept_by() {
-            KeptBy::Count => Self::try_unwrap(this),
-            KeptBy::Permit(_) | KeptBy::UnsharedCount => Err(this),
-        };
+        let unwrapped = if this.loan.permit.is_none() { Self::try_unwrap(this) } else { Err(this) };
         unwrapped.unwrap_or_else(|this| {
             let clone = V::clone(&this);
             after_dropping(this, clone)
@@ -179,10 +143,9 @@ impl<V> Lent<V> {
 impl<V> Deref for Lent<V> {
     type Target = V;
 
-    #[inline]
     fn deref(&self) -> &V {
-        // SAFETY: `new` checked the type. A writer settles this loan first, and so sees its count.
-        unsafe { self.loan.value.get_unchecked() }
+        // SAFETY: the cell holds a `V`. A writer settles this loan first, and so sees its count.
+        unsafe { self.loan.cell.get() }
     }
 }
 

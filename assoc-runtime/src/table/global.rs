@@ -1,117 +1,73 @@
 //! The table that all threads share.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::ops::DerefMut;
 
-use super::any_table::{Table, shard_index};
-use super::nursery::Nursery;
-use super::schedule::Schedule;
-use super::shard::Shard;
-use crate::record::TableKind;
-use crate::sync::shim::{NURSERIES, SHARDS, per_process, per_thread, repeat};
-use crate::sync::{Counted, Loan, Lock};
+use super::{Clock, Found, Lane, SHARD_BITS, Shard, Table, TableKind};
+use crate::record::Association;
+use crate::sync::shim::{LANES, Mutex, SHARDS, per_process, per_thread, repeat};
+use crate::sync::{Lock, ShardLocks};
 
-/// The table that all threads share.
+/// Names the table that all threads share.
 #[derive(Clone, Copy)]
 pub struct Global;
 
-struct Shared {
-    schedule: Lock<Schedule, 1>,
-    nurseries: [SharedNursery; NURSERIES],
-    threads: AtomicUsize,
-    shards: [Lock<Shard, 3>; SHARDS],
+pub(crate) struct GlobalTable {
+    shards: ShardLocks<Shard>,
+    lanes: [OwnCacheLines<Mutex<Lane>>; LANES],
+    clock: OwnCacheLines<Clock>,
 }
 
-/// Threads take turns at being given one, so a few may share it.
-struct SharedNursery {
-    nursery: Lock<Nursery, 2>,
-    /// A copy, which can be read without recalling the owner's permit.
-    progress: AtomicUsize,
-    /// What it was at the last report of another thread.
-    progress_seen: AtomicUsize,
-}
+#[repr(align(128))]
+struct OwnCacheLines<T>(T);
 
 // SAFETY: a record has forgotten its types, but these are `Send + Sync` here. Values come only
 // through `Holds`, and ids and probes through `ById::new` and `watch`, whose bounds say so. The weak
 // form of such a pointer is too. An `AnyWeak` here is an `Arc`'s, and only touches its counts.
-unsafe impl Sync for Shared {}
+unsafe impl Sync for GlobalTable {}
 
 per_process! {
-    static SHARED: Shared = Shared {
-        schedule: Lock::new(Schedule::new()),
-        nurseries: repeat![SharedNursery {
-            nursery: Lock::new(Nursery::new()),
-            progress: AtomicUsize::new(0),
-            progress_seen: AtomicUsize::new(0),
-        }; NURSERIES],
-        threads: AtomicUsize::new(0),
-        shards: repeat![Lock::new(Shard::new()); SHARDS],
+    pub(crate) static GLOBAL: GlobalTable = GlobalTable {
+        // SAFETY: this is the only one.
+        shards: unsafe { ShardLocks::new(repeat![Lock::new(Shard::new()); SHARDS]) },
+        lanes: repeat![OwnCacheLines(Mutex::new(Lane::new())); LANES],
+        clock: OwnCacheLines(Clock::new(0)),
     };
 }
 
 per_thread! {
-    static MY_NURSERY: Cell<Option<usize>> = Cell::new(None);
+    static MY_LANE: Cell<usize> = Cell::new(usize::MAX);
 }
 
-#[inline]
-fn my_nursery() -> usize {
-    MY_NURSERY.with(|mine| {
-        let index = mine.get().unwrap_or_else(|| SHARED.threads.fetch_add(1, Relaxed));
-        mine.set(Some(index));
-        index % NURSERIES
-    })
-}
-
-impl SharedNursery {
-    #[inline]
-    fn change<R>(&self, change: impl FnOnce(&mut Nursery) -> R) -> R {
-        self.nursery.write(|nursery| {
-            let result = change(nursery);
-            self.progress.store(nursery.progress(), Relaxed);
-            result
-        })
-    }
-
-    fn has_stopped(&self) -> bool {
-        let progress = self.progress.load(Relaxed);
-        progress != 0 && self.progress_seen.swap(progress, Relaxed) == progress
-    }
-}
-
-impl Table for Global {
+impl Table for GlobalTable {
     const KIND: TableKind = TableKind::Global;
+    const SHARDS: usize = SHARDS;
 
-    #[inline]
-    fn read<R>(&self, hash: u32, read: impl FnOnce(&Shard) -> Option<R>) -> Option<R> {
-        SHARED.shards[shard_index(hash)].read(read)
+    #[inline(always)]
+    fn find(&self, hash: u64, find: impl FnOnce(&Shard) -> Option<&Association>) -> Option<Found> {
+        let (shard, entered) = self.shards.enter((hash >> SHARD_BITS) as usize % SHARDS);
+        // SAFETY: `entered` keeps writers out.
+        Some(Found { association: find(unsafe { &*shard })?.into(), entered: Some(entered) })
     }
 
-    #[inline]
-    fn lend(&self, hash: u32, find: impl FnOnce(&Shard) -> Option<&Counted>) -> Option<Loan> {
-        SHARED.shards[shard_index(hash)].lend(find)
+    #[inline(always)]
+    fn overwrite<R>(&self, hash: u64, overwrite: impl FnOnce(&mut Shard) -> R) -> R {
+        self.shards.write((hash >> SHARD_BITS) as usize % SHARDS, overwrite)
     }
 
-    #[inline]
-    fn write<R>(&self, hash: u32, write: impl FnOnce(&mut Shard) -> R) -> Option<R> {
-        Some(SHARED.shards[shard_index(hash)].write(write))
+    fn lock_lane(&self, lane: usize) -> impl DerefMut<Target = Lane> {
+        self.lanes[lane].0.lock()
     }
 
-    #[inline]
-    fn schedule<R>(&self, change: impl FnOnce(&mut Schedule) -> R) -> Option<R> {
-        Some(SHARED.schedule.write(change))
-    }
-
-    #[inline]
-    fn nursery<R>(&self, change: impl FnOnce(&mut Nursery) -> R) -> Option<R> {
-        Some(SHARED.nurseries[my_nursery()].change(change))
-    }
-
-    fn empty_nurseries(&self, schedule: &mut Schedule, all: bool) {
-        let mine = my_nursery();
-        for (index, shared) in SHARED.nurseries.iter().enumerate() {
-            if all || (index != mine && shared.has_stopped()) {
-                shared.change(|nursery| schedule.adopt(nursery));
-            }
+    #[inline(always)]
+    fn my_lane(&self) -> usize {
+        if MY_LANE.with(Cell::get) >= LANES {
+            MY_LANE.with(|mine| mine.set(self.clock().assign_lane()));
         }
+        MY_LANE.with(Cell::get)
+    }
+
+    fn clock(&self) -> &Clock {
+        &self.clock.0
     }
 }

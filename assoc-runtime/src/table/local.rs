@@ -1,96 +1,90 @@
 //! The table of one thread, for hosts that cannot leave it.
 
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::RefCell;
 use std::marker::PhantomData;
+use std::ops::DerefMut;
 
-use super::any_table::{Table, shard_index};
-use super::nursery::Nursery;
-use super::schedule::Schedule;
-use super::shard::Shard;
-use crate::record::{Record, TableKind};
-use crate::sync::shim::{SHARDS, per_thread};
-use crate::sync::{Counted, FirstPanic, Loan, REENTERED};
+use super::{Clock, Found, Lane, Record, SHARD_BITS, Shard, Table, TableKind};
+use crate::record::Association;
+use crate::sync::shim::per_thread;
+use crate::sync::{FirstPanic, REENTERED};
 
-/// The table of the calling thread. Not `Send`, so that a host which names it stays there.
+const SHARDS: usize = 32;
+
+/// Names the table of the calling thread. Not `Send`, so that a host which names it stays there.
 #[derive(Clone, Copy)]
 pub struct Local {
     on_this_thread: PhantomData<*const ()>,
 }
 
-struct Unshared {
-    schedule: RefCell<Schedule>,
-    nursery: RefCell<Nursery>,
-    shards: [RefCell<Shard>; SHARDS],
+#[repr(C)]
+pub(crate) struct LocalTable {
+    shards: RefCell<[Shard; SHARDS]>,
+    lane: RefCell<Lane>,
+    clock: Clock,
 }
 
 per_thread! {
-    static UNSHARED: Unshared = Unshared {
-        schedule: RefCell::new(Schedule::new()),
-        nursery: RefCell::new(Nursery::new()),
-        shards: [const { RefCell::new(Shard::new()) }; SHARDS],
+    static LOCAL: LocalTable = LocalTable {
+        shards: RefCell::new([const { Shard::new() }; SHARDS]),
+        lane: RefCell::new(Lane::new()),
+        clock: Clock::new(1),
     };
 }
 
-impl Local {
-    pub(crate) const TABLE: Self = Self { on_this_thread: PhantomData };
+impl LocalTable {
+    /// `None` once the table has gone, as the thread exits.
+    #[inline(always)]
+    pub(crate) fn with<R>(access: impl FnOnce(&Self) -> R) -> Option<R> {
+        LOCAL.try_with(access).ok()
+    }
 }
 
-impl Table for Local {
+impl Table for LocalTable {
     const KIND: TableKind = TableKind::Local;
+    const SHARDS: usize = SHARDS;
 
-    #[inline]
-    fn read<R>(&self, hash: u32, read: impl FnOnce(&Shard) -> Option<R>) -> Option<R> {
-        UNSHARED.try_with(|table| read(&borrow(&table.shards[shard_index(hash)]))).ok()?
+    #[inline(always)]
+    fn find(&self, hash: u64, find: impl FnOnce(&Shard) -> Option<&Association>) -> Option<Found> {
+        self.overwrite(hash, |shard| {
+            Some(Found { association: find(shard)?.into(), entered: None })
+        })
     }
 
-    #[inline]
-    fn lend(&self, hash: u32, find: impl FnOnce(&Shard) -> Option<&Counted>) -> Option<Loan> {
-        // SAFETY: the value is in this thread's table, and neither it nor a loan is `Send`.
-        self.read(hash, |shard| find(shard).map(|value| unsafe { Loan::unshared(value) }))
+    #[inline(always)]
+    fn overwrite<R>(&self, hash: u64, overwrite: impl FnOnce(&mut Shard) -> R) -> R {
+        let mut shards = self.shards.try_borrow_mut().unwrap_or_else(reentered);
+        overwrite(&mut shards[(hash >> SHARD_BITS) as usize % SHARDS])
     }
 
-    #[inline]
-    fn write<R>(&self, hash: u32, write: impl FnOnce(&mut Shard) -> R) -> Option<R> {
-        UNSHARED.try_with(|table| write(&mut borrow_mut(&table.shards[shard_index(hash)]))).ok()
+    fn lock_lane(&self, _: usize) -> impl DerefMut<Target = Lane> {
+        self.lane.try_borrow_mut().unwrap_or_else(reentered)
     }
 
-    #[inline]
-    fn schedule<R>(&self, change: impl FnOnce(&mut Schedule) -> R) -> Option<R> {
-        UNSHARED.try_with(|table| change(&mut borrow_mut(&table.schedule))).ok()
+    fn my_lane(&self) -> usize {
+        0
     }
 
-    #[inline]
-    fn nursery<R>(&self, change: impl FnOnce(&mut Nursery) -> R) -> Option<R> {
-        UNSHARED.try_with(|table| change(&mut borrow_mut(&table.nursery))).ok()
-    }
-
-    #[inline]
-    fn empty_nurseries(&self, schedule: &mut Schedule, all: bool) {
-        if all {
-            self.nursery(|nursery| schedule.adopt(nursery));
-        }
+    fn clock(&self) -> &Clock {
+        &self.clock
     }
 }
 
-#[inline]
-fn borrow<T>(cell: &RefCell<T>) -> Ref<'_, T> {
-    cell.try_borrow().unwrap_or_else(|_| panic!("{REENTERED}"))
+fn reentered<Error, Never>(_: Error) -> Never {
+    panic!("{REENTERED}")
 }
 
-#[inline]
-fn borrow_mut<T>(cell: &RefCell<T>) -> RefMut<'_, T> {
-    cell.try_borrow_mut().unwrap_or_else(|_| panic!("{REENTERED}"))
-}
-
-impl Drop for Unshared {
+impl Drop for LocalTable {
     fn drop(&mut self) {
         // The hook has reported each panic. To pass one on from here would abort the process.
         let mut panics = FirstPanic::default();
-        for shard in &mut self.shards {
-            for Record { anchor, associations, .. } in shard.get_mut().drain() {
+        for shard in self.shards.get_mut() {
+            for Record { anchor, associations } in shard.records.drain() {
                 associations.for_each(|association| _ = panics.catch(|| drop(association)));
                 panics.catch(|| drop(anchor));
             }
         }
+        let hosts = self.lane.replace(Lane::new()).schedule.into_hosts();
+        hosts.for_each(|reservation| _ = Shard::new().vacate(reservation));
     }
 }

@@ -1,0 +1,102 @@
+//! The one edit that may add or remove an association. It makes the host's record for the first, and
+//! removes it with the last.
+
+use hashbrown::hash_table::Entry;
+
+use crate::record::{Association, Associations, KeyInfo};
+use crate::sweep::{after_addition, may_sweep};
+use crate::table::{Added, Anchor, Record, Table};
+
+pub(crate) type Change<'a> = &'a mut dyn FnMut(&mut Association) -> bool;
+pub(crate) type Condition<'a> = &'a dyn Fn(Option<&Association>) -> bool;
+
+/// What an edit needs of a kind of host. All but `prepare` runs under the lock.
+pub(super) trait Editing {
+    fn hash(&self) -> u64;
+    fn is(&self, anchor: &Anchor) -> bool;
+    /// Whether the edit may go on with this record of the host, or with making one.
+    fn admits(&mut self, anchor: Option<&Anchor>) -> bool;
+    /// Does what needs user code for that.
+    fn prepare(&mut self, _: &impl Table) {}
+    /// Schedules the host, and gives the anchor of its new record.
+    fn join(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added);
+    /// The host's record has gone.
+    fn leave(&self) {}
+}
+
+/// Swaps `value` with what is stored under the key if `accepts` agrees, and says whether it did.
+pub(super) fn exchange(
+    table: &impl Table,
+    mut host: impl Editing,
+    (key, value): (&KeyInfo, &mut Option<Association>),
+    accepts: Condition<'_>,
+) -> bool {
+    // It may own user values, so it is dropped outside the lock.
+    let (hash, mut _emptied) = (host.hash(), None);
+    loop {
+        // `Err` if there is more to do, with whether that is to add a record.
+        let swapped = table.write(hash, |shard| {
+            let Some(record) = shard.records.find_mut(hash, |it| host.is(&it.anchor)) else {
+                let is_accepted = accepts(None);
+                return if is_accepted && value.is_some() {
+                    Err(host.admits(None))
+                } else {
+                    Ok(is_accepted)
+                };
+            };
+            if !host.admits(Some(&record.anchor)) {
+                return Err(false);
+            } else if !accepts(record.associations.get(key)) {
+                return Ok(false);
+            }
+            *value = record.associations.replace(key, value.take());
+            if record.associations.is_empty() {
+                _emptied = table.remove_from(shard, hash, |it| it.associations.is_empty());
+                host.leave();
+            }
+            Ok(true)
+        });
+        match swapped {
+            Ok(is_swapped) => return is_swapped,
+            // If another thread has been faster, it tries again.
+            Err(true) => {
+                *value =
+                    value.take().and_then(|value| add(table, &mut host, value, |_, it| Some(it)));
+                if value.is_none() {
+                    return true;
+                }
+            }
+            Err(false) => host.prepare(table),
+        }
+    }
+}
+
+/// Makes a record of the value, for a host that admits that. If it has one, `otherwise` runs.
+#[inline(always)]
+pub(super) fn add(
+    table: &impl Table,
+    host: &mut impl Editing,
+    value: Association,
+    otherwise: impl FnOnce(&mut Associations, Association) -> Option<Association>,
+) -> Option<Association> {
+    // Should anything panic under the lock, the value is dropped outside it.
+    let (hash, sweeps, mut value) = (host.hash(), may_sweep(), Some(value));
+    let added = table.write(
+        hash,
+        #[inline(always)]
+        |shard| match shard.entry(hash, |it| host.is(it)) {
+            Entry::Occupied(entry) => {
+                value = otherwise(&mut entry.into_mut().associations, value.take()?);
+                None
+            }
+            Entry::Vacant(entry) => {
+                let (anchor, added) = host.join(table, sweeps);
+                entry.insert(Record { anchor, associations: Associations::One(value.take()?) });
+                Some(added)
+            }
+        },
+    );
+    let Some(added) = added else { return value };
+    after_addition(table, added, sweeps);
+    None
+}

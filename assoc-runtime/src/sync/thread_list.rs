@@ -1,0 +1,33 @@
+//! A list for a thread-local. It has no destructor, so that it works all through thread exit.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
+
+/// It frees its memory whenever it empties.
+pub(crate) struct ThreadList<T>(RefCell<ManuallyDrop<VecDeque<T>>>);
+
+impl<T> ThreadList<T> {
+    pub(crate) const fn new() -> Self {
+        Self(RefCell::new(ManuallyDrop::new(VecDeque::new())))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.borrow().is_empty()
+    }
+
+    #[cold]
+    pub(crate) fn any(&self, is_wanted: impl Fn(&T) -> bool) -> bool {
+        self.0.borrow().iter().any(is_wanted)
+    }
+
+    pub(crate) fn change<R>(&self, change: impl FnOnce(&mut VecDeque<T>) -> R) -> R {
+        let mut list = self.0.borrow_mut();
+        let result = change(&mut list);
+        if list.is_empty() {
+            list.shrink_to_fit();
+        }
+        result
+    }
+}
