@@ -4,10 +4,10 @@ use std::num::NonZeroUsize;
 
 use super::exchange::{self, Change, Editing};
 use super::own_writes;
-use crate::record::{AnyWeak, Association, Associations, KeyInfo};
+use crate::record::{AnyWeak, Association, Associations, KeyInfo, hash_address};
 use crate::sweep::release_association;
 use crate::table::TableKind::{Global, Local};
-use crate::table::{Added, Anchor, Found, Record, Shard, Table, hash_address, with_table};
+use crate::table::{Added, Anchor, Found, Record, Shard, Table, with_table};
 
 pub trait PointerHost {
     /// When it is false, the table need not be asked.
@@ -58,8 +58,13 @@ macro_rules! short_ways {
                 let (mut host, key) = (Address(address, host), new.key());
                 let replace = |all: &mut Associations, new| all.replace(key, Some(new));
                 own_writes::note_store(key, host.hash());
-                let old =
-                    with_table!($table, |table| exchange::add(table, &mut host, new, replace));
+                let old = with_table!($table, |table| exchange::add(
+                    table,
+                    &mut host,
+                    new,
+                    |_, _| (),
+                    replace
+                ));
                 old.flatten().into_iter().for_each(release_association);
             }
         }
@@ -83,7 +88,7 @@ impl Editing for Address<'_> {
     }
 
     #[inline(always)]
-    fn join(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added) {
+    fn schedule(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added) {
         let added = table.schedule(self.1.gain_record(), sweeps);
         (Anchor::Address(self.0, added.serial), added)
     }

@@ -114,7 +114,7 @@ impl Editing for IdEdit<'_> {
         self.unchecked.is_none()
     }
 
-    fn join(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added) {
+    fn schedule(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added) {
         let anchor = self.new.take().expect("`admits` has asked for one");
         let added = schedule(table, &anchor, sweeps);
         (Anchor::Id(anchor), added)

@@ -58,6 +58,7 @@ pub(crate) fn clear_key(key: &KeyInfo) -> usize {
         with_table!(kind, |table| for hash in table.every_shard() {
             table.write(hash, |shard| {
                 let before = emptied.len();
+                shard.lists.clear(key);
                 emptied.extend(shard.records.extract_if(|record| {
                     removed.extend(record.associations.replace(key, None));
                     record.associations.is_empty()

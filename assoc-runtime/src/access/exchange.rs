@@ -1,13 +1,19 @@
 //! The one edit that may add or remove an association. It makes the host's record for the first, and
 //! removes it with the last.
 
+use std::any::TypeId;
+use std::ptr;
+
 use hashbrown::hash_table::Entry;
 
+use super::JoinsLists;
 use crate::record::{Association, Associations, KeyInfo};
 use crate::sweep::{after_addition, may_sweep};
-use crate::table::{Added, Anchor, Record, Table};
+use crate::table::{Added, Anchor, Joining, Lists, Record, Table};
 
 pub(crate) type Change<'a> = &'a mut dyn FnMut(&mut Association) -> bool;
+/// For a property with `list`: the types that it is set through, and the host.
+pub(super) type Listed<'a> = (TypeId, &'a dyn JoinsLists);
 pub(crate) type Condition<'a> = &'a dyn Fn(Option<&Association>) -> bool;
 
 /// What an edit needs of a kind of host. All but `prepare` runs under the lock.
@@ -19,7 +25,7 @@ pub(super) trait Editing {
     /// Does what needs user code for that.
     fn prepare(&mut self, _: &impl Table) {}
     /// Schedules the host, and gives the anchor of its new record.
-    fn join(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added);
+    fn schedule(&mut self, table: &impl Table, sweeps: bool) -> (Anchor, Added);
     /// The host's record has gone.
     fn leave(&self) {}
 }
@@ -28,9 +34,13 @@ pub(super) trait Editing {
 pub(super) fn exchange(
     table: &impl Table,
     mut host: impl Editing,
-    (key, value): (&KeyInfo, &mut Option<Association>),
+    (key, value): (&'static KeyInfo, &mut Option<Association>),
     accepts: Condition<'_>,
+    listed: Option<Listed<'_>>,
 ) -> bool {
+    let join = |lists: &mut Lists, anchor: &Anchor| {
+        listed.inspect(|(types, host)| host.join(Joining { lists, id: (key, *types), anchor }));
+    };
     // It may own user values, so it is dropped outside the lock.
     let (hash, mut _emptied) = (host.hash(), None);
     loop {
@@ -49,7 +59,13 @@ pub(super) fn exchange(
             } else if !accepts(record.associations.get(key)) {
                 return Ok(false);
             }
+            let stores = value.is_some();
             *value = record.associations.replace(key, value.take());
+            match (stores, value.is_some()) {
+                (true, false) => join(&mut shard.lists, &record.anchor),
+                (false, true) => shard.lists.remove(record.anchor.address(), |it| ptr::eq(it, key)),
+                _ => {}
+            }
             if record.associations.is_empty() {
                 _emptied = table.remove_from(shard, hash, |it| it.associations.is_empty());
                 host.leave();
@@ -60,8 +76,9 @@ pub(super) fn exchange(
             Ok(is_swapped) => return is_swapped,
             // If another thread has been faster, it tries again.
             Err(true) => {
-                *value =
-                    value.take().and_then(|value| add(table, &mut host, value, |_, it| Some(it)));
+                *value = value
+                    .take()
+                    .and_then(|value| add(table, &mut host, value, join, |_, it| Some(it)));
                 if value.is_none() {
                     return true;
                 }
@@ -77,6 +94,7 @@ pub(super) fn add(
     table: &impl Table,
     host: &mut impl Editing,
     value: Association,
+    join: impl FnOnce(&mut Lists, &Anchor),
     otherwise: impl FnOnce(&mut Associations, Association) -> Option<Association>,
 ) -> Option<Association> {
     // Should anything panic under the lock, the value is dropped outside it.
@@ -85,13 +103,14 @@ pub(super) fn add(
         hash,
         #[inline(always)]
         |shard| match shard.entry(hash, |it| host.is(it)) {
-            Entry::Occupied(entry) => {
+            (Entry::Occupied(entry), _) => {
                 value = otherwise(&mut entry.into_mut().associations, value.take()?);
                 None
             }
-            Entry::Vacant(entry) => {
-                let (anchor, added) = host.join(table, sweeps);
-                entry.insert(Record { anchor, associations: Associations::One(value.take()?) });
+            (Entry::Vacant(entry), lists) => {
+                let (anchor, added) = host.schedule(table, sweeps);
+                let associations = Associations::One(value.take()?);
+                join(lists, &entry.insert(Record { anchor, associations }).get().anchor);
                 Some(added)
             }
         },

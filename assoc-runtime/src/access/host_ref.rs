@@ -3,13 +3,14 @@
 //! Some are always inlined, because the caller knows the kind of host. All that is then left of them
 //! is the call of one function.
 
+use std::any::TypeId;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 
 use super::by_address::{Address, PointerHost, global, local};
 use super::by_id::{self, IdEdit, IdHost};
-use super::exchange::{Change, Condition, Editing, exchange};
-use super::own_writes;
+use super::exchange::{Change, Condition, Editing, Listed, exchange};
+use super::{JoinsLists, own_writes};
 use crate::record::{Association, KeyInfo};
 use crate::sweep::{probe, release_association, release_record};
 use crate::sync::FirstPanic;
@@ -18,47 +19,56 @@ use crate::table::{Found, Table, with_table};
 
 /// A host of any kind.
 #[derive(Clone, Copy)]
-pub struct HostRef<'host>(TableKind, Identity<'host>);
+pub struct HostRef<'host>(Identity<'host>, Option<Listed<'host>>);
 
 #[derive(Clone, Copy)]
 enum Identity<'host> {
-    Address(Address<'host>),
+    Address(TableKind, Address<'host>),
     /// With the id's hash.
     Id(u64, &'host dyn IdHost),
+    None,
 }
 
-/// Evaluates the body with the host's table, and with the host as an [`Editing`].
+/// Evaluates the body with the host's table, and with the host as an [`Editing`]. That gives `None`
+/// if there is no host, or its table has gone.
 macro_rules! edit {
     ($this:ident, $stores:expr, |$table:ident, $host:ident| $body:expr) => {
-        with_table!($this.0, |$table| match $this.1 {
-            Identity::Address($host) => $body,
+        match $this.0 {
+            Identity::Address(kind, $host) => with_table!(kind, |$table| $body),
             Identity::Id(hash, id) => {
                 let $host = IdEdit::new(hash, id, $stores);
-                $body
+                with_table!(id.table(), |$table| $body)
             }
-        })
+            Identity::None => None,
+        }
     };
 }
 
 impl<'host> HostRef<'host> {
+    pub(crate) const NONE: Self = Self(Identity::None, None);
+
     #[inline(always)]
     pub(crate) fn at(
         table: TableKind,
         address: NonZeroUsize,
         host: &'host dyn PointerHost,
     ) -> Self {
-        Self(table, Identity::Address(Address(address, host)))
+        Self(Identity::Address(table, Address(address, host)), None)
     }
 
-    #[inline(always)]
-    pub(crate) fn by_id(hash: u64, host: &'host impl IdHost) -> Self {
-        Self(host.table(), Identity::Id(hash, host))
+    pub(crate) fn by_id(hash: u64, host: &'host dyn IdHost) -> Self {
+        Self(Identity::Id(hash, host), None)
+    }
+
+    /// `host` must be this one: what it gives the list is kept in this one's table.
+    pub(crate) fn listed(self, types: TypeId, host: &'host dyn JoinsLists) -> Self {
+        Self(self.0, Some((types, host)))
     }
 
     /// The shortcut for a host without associations. The other methods are right without it.
     #[inline(always)]
     pub(crate) fn may_have_record(&self) -> bool {
-        !matches!(self.1, Identity::Address(Address(_, host)) if !host.may_have_record())
+        !matches!(self.0, Identity::Address(_, Address(_, host)) if !host.may_have_record())
     }
 
     /// Gives the key's association to `read` at once, if there is one.
@@ -68,14 +78,15 @@ impl<'host> HostRef<'host> {
         key: &KeyInfo,
         read: impl FnOnce(Found) -> Option<R>,
     ) -> Option<R> {
-        match *self {
-            Self(Global, Identity::Address(at)) => read(global::find(at.0, key)?),
-            Self(Local, Identity::Address(at)) => {
+        match self.0 {
+            Identity::Address(Global, at) => read(global::find(at.0, key)?),
+            Identity::Address(Local, at) => {
                 // It has no permit, which the compiler does not see through the call.
                 let association = ManuallyDrop::new(local::find(at.0, key)?).association;
                 read(Found { association, entered: None })
             }
-            Self(_, Identity::Id(hash, host)) => {
+            Identity::None => None,
+            Identity::Id(hash, host) => {
                 let mut to_ask = None;
                 let value = read(host.find(hash, key, &mut to_ask)?);
                 value.filter(|_| to_ask.is_none_or(|anchor| probe::is_alive(&anchor)))
@@ -87,24 +98,25 @@ impl<'host> HostRef<'host> {
     /// its cell includes every loan.
     #[inline(always)]
     pub(crate) fn overwrite(&self, key: &KeyInfo, change: Change<'_>) -> bool {
-        match *self {
-            Self(Global, Identity::Address(at)) => global::overwrite(at.0, key, change),
-            Self(Local, Identity::Address(at)) => local::overwrite(at.0, key, change),
-            Self(_, Identity::Id(hash, host)) => by_id::overwrite(hash, host, key, change),
+        match self.0 {
+            Identity::Address(Global, at) => global::overwrite(at.0, key, change),
+            Identity::Address(Local, at) => local::overwrite(at.0, key, change),
+            Identity::None => false,
+            Identity::Id(hash, host) => by_id::overwrite(hash, host, key, change),
         }
     }
 
     /// Swaps `value` with what is stored if `accepts` agrees, and says whether it did.
     pub(crate) fn exchange(
         self,
-        key: &KeyInfo,
+        key: &'static KeyInfo,
         value: &mut Option<Association>,
         accepts: Condition<'_>,
     ) -> bool {
         let stores = value.is_some();
         let is_swapped =
-            edit!(self, stores, |table, host| exchange(table, host, (key, value), accepts));
-        // Once a thread's table is gone, its hosts are empty and keep nothing.
+            edit!(self, stores, |table, host| exchange(table, host, (key, value), accepts, self.1));
+        // Without a table, a host is empty and keeps nothing.
         let is_swapped =
             is_swapped.unwrap_or_else(|| accepts(None).then(|| *value = None).is_some());
         if is_swapped && stores {
@@ -117,14 +129,14 @@ impl<'host> HostRef<'host> {
     #[inline(always)]
     pub(crate) fn store(self, new: Association) {
         match self {
-            Self(Global, Identity::Address(at)) => global::store(at.0, at.1, new),
-            Self(Local, Identity::Address(at)) => local::store(at.0, at.1, new),
-            Self(_, Identity::Id(..)) => self.put(new.key(), Some(new)),
+            Self(Identity::Address(Global, at), None) => global::store(at.0, at.1, new),
+            Self(Identity::Address(Local, at), None) => local::store(at.0, at.1, new),
+            _ => self.put(new.key(), Some(new)),
         }
     }
 
     /// Stores `value`, or nothing. Also releases what was there.
-    pub(crate) fn put(self, key: &KeyInfo, mut value: Option<Association>) {
+    pub(crate) fn put(self, key: &'static KeyInfo, mut value: Option<Association>) {
         self.exchange(key, &mut value, &|_| true);
         value.into_iter().for_each(release_association);
     }
@@ -146,18 +158,21 @@ impl<'host> HostRef<'host> {
 
     /// Everything goes, so it does not matter whether an id's owner is alive.
     pub(crate) fn remove_all(&self) {
-        let record = edit!(self, false, |table, host| table.write(host.hash(), |shard| {
-            host.leave();
-            table.remove_from(shard, host.hash(), |record| host.is(&record.anchor))
-        }));
         let mut panic = FirstPanic::default();
-        record.flatten().into_iter().for_each(|it| release_record(self.0, it, &mut panic));
+        edit!(self, false, |table, host| {
+            let record = table.write(host.hash(), |shard| {
+                host.leave();
+                table.remove_from(shard, host.hash(), |record| host.is(&record.anchor))
+            });
+            record.into_iter().for_each(|record| release_record(table, record, &mut panic));
+        });
         panic.resume();
     }
 
     fn hash(&self) -> u64 {
-        match self.1 {
-            Identity::Address(address) => address.hash(),
+        match self.0 {
+            Identity::None => 0,
+            Identity::Address(_, address) => address.hash(),
             Identity::Id(hash, _) => hash,
         }
     }

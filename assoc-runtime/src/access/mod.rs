@@ -7,9 +7,11 @@ mod by_id;
 mod every_host;
 mod exchange;
 mod host_ref;
+mod listing;
 mod own_writes;
 
 pub(crate) use by_address::PointerHost;
 pub(crate) use by_id::IdHost;
 pub(crate) use every_host::{Census, clear_key};
 pub(crate) use host_ref::HostRef;
+pub(crate) use listing::{JoinsLists, list};

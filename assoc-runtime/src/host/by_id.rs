@@ -3,6 +3,7 @@
 use std::fmt;
 use std::hash::Hash;
 use std::marker::PhantomData;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::traits::Identified;
@@ -66,13 +67,41 @@ pub trait KeepsId<Id> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the id of a host that threads share",
     label = "not `Send + Sync`",
-    note = "if it is a pointer, use its address: `.addr()`",
+    note = "if it is a pointer, use `ById::ptr`",
     note = "if it stays on one thread, use `ById::local`"
 )]
 pub trait ThreadSafeId: Send + Sync {}
 
 #[diagnostic::do_not_recommend]
 impl<Id: Send + Sync> ThreadSafeId for Id {}
+
+/// A pointer that stands for its address.
+#[diagnostic::on_unimplemented(
+    message = "`ById::ptr` takes a `*const T`, a `*mut T` or a `NonNull<T>`, not `{Self}`",
+    label = "not a raw pointer",
+    note = "for any other id, use `ById::new`"
+)]
+pub trait RawPointer {
+    fn address(self) -> usize;
+}
+
+impl<T: ?Sized> RawPointer for *const T {
+    fn address(self) -> usize {
+        self.addr()
+    }
+}
+
+impl<T: ?Sized> RawPointer for *mut T {
+    fn address(self) -> usize {
+        self.addr()
+    }
+}
+
+impl<T: ?Sized> RawPointer for NonNull<T> {
+    fn address(self) -> usize {
+        self.addr().get()
+    }
+}
 
 /// A table that can keep probes of this type. It leaves `Fn` to `watch`, so that one bound fails.
 pub trait KeepsProbe<Probe> {}
@@ -92,6 +121,28 @@ impl<Tag: ?Sized> ById<Tag> {
     /// The host with this id, the same on every thread.
     pub fn new<Id: Eq + Hash + Clone + ThreadSafeId + 'static>(id: Id) -> ById<Tag, Id> {
         ById::with(id, Unwatched)
+    }
+
+    /// The host at this address, as of an object in a C library. It is [`ById::new`] of the address as
+    /// a `usize`, so a `*const T`, a `*mut T` and a `NonNull<T>` to one object all name one host.
+    ///
+    /// Addresses are used again, so call [`remove_all`] when the object is destroyed.
+    ///
+    /// ```
+    /// use std::ptr::NonNull;
+    /// use assoc_runtime::{ById, Key, remove_all};
+    ///
+    /// static TENANT: Key<u32> = Key::new("tenant");
+    /// struct Database(u8);
+    ///
+    /// let database = NonNull::from(&Database(0));
+    /// TENANT.set(&ById::<Database>::ptr(database), 7);
+    /// assert_eq!(TENANT.get(&ById::<Database>::ptr(database.as_ptr())), Some(7));
+    /// remove_all(&ById::<Database>::ptr(database.as_ptr().cast_const()));
+    /// assert_eq!(TENANT.get(&ById::<Database>::ptr(database)), None);
+    /// ```
+    pub fn ptr(pointer: impl RawPointer) -> ById<Tag, usize> {
+        Self::new(pointer.address())
     }
 
     /// The host with this id on the calling thread. Its values need not be `Send` or `Sync`, and

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use self::harness::{Turns, Value, live, model, model_with, spawn};
 use self::shim::per_thread;
-use crate::{ById, Key, Lent, Object, associated_property, collect, remove_all};
+use crate::{ById, Key, Lent, Object, associated_property, collect, remove_all, stats};
 
 static ONE: Key<Value> = Key::new("one");
 static TWO: Key<Value> = Key::new("two");
@@ -52,6 +52,34 @@ fn a_first_lend_against_replace() {
 #[test]
 fn a_lend_through_a_permit_against_replace() {
     model(|| lend_against_replace(1));
+}
+
+#[test]
+fn a_loan_that_ends_on_another_thread() {
+    model(|| {
+        let host = host_with(1);
+        let lent = ONE.lend(&host).unwrap();
+        let borrower = spawn(move || assert_eq!(lent.read(), 1));
+        // The same cell through the same permit, and then a write that may reuse the cell.
+        assert_eq!(read(&host), Some(1));
+        ONE.set(&host, Value::new(2));
+        borrower.join().unwrap();
+        assert_eq!(live(), [2]);
+    });
+}
+
+#[test]
+fn a_loan_that_ends_on_another_thread_against_a_third_that_writes() {
+    model_with(2, || {
+        let host = host_with(1);
+        let (lent, its) = (ONE.lend(&host).unwrap(), host.clone());
+        let borrower =
+            spawn(move || Lent::try_unwrap(lent).map_or_else(|it| it.read(), |it| it.read()));
+        let remover = spawn(move || ONE.remove(&its));
+        read(&host);
+        remover.join().unwrap();
+        assert_eq!((borrower.join().unwrap(), live()), (1, vec![]));
+    });
 }
 
 #[test]
@@ -134,6 +162,37 @@ fn sweep_against_set() {
         ONE.set(&host, Value::new(2));
         assert_eq!(sweeper.join().unwrap(), 1);
         assert_eq!((ONE.lend(&host).unwrap().read(), live()), (2, vec![2]));
+    });
+}
+
+/// A record must go before its `Weak`, and no `Weak` may be left once it has.
+#[test]
+fn removal_against_a_first_set() {
+    fn race(remove: fn(&Arc<()>)) {
+        let host = Arc::new(());
+        ONE.set(&host, Value::new(1));
+        let its = host.clone();
+        let remover = spawn(move || remove(&its));
+        TWO.set(&host, Value::new(2));
+        remover.join().unwrap();
+        assert_eq!(Arc::weak_count(&host), stats().hosts());
+        assert_eq!(TWO.contains(&host), live() == [2]);
+    }
+    model(|| race(remove_all));
+    model(|| race(|_| _ = ONE.clear()));
+}
+
+#[test]
+fn a_sweep_and_a_clear_against_the_next_host_at_an_address() {
+    model_with(2, || {
+        ONE.set(&Arc::new(()), Value::new(1));
+        let (sweeper, clearer) = (spawn(collect), spawn(|| ONE.clear()));
+        // If the table has let go of the address, the allocator mostly hands it out again here.
+        let next = Arc::new(());
+        TWO.set(&next, Value::new(2));
+        assert!(!ONE.contains(&next));
+        assert_eq!(sweeper.join().unwrap() + clearer.join().unwrap(), 1);
+        assert_eq!((TWO.contains(&next), live()), (true, vec![2]));
     });
 }
 

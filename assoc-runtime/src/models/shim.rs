@@ -92,14 +92,17 @@ impl<T: 'static> PerThread<T> {
 
     pub(crate) fn try_with<R>(&self, access: impl FnOnce(&T) -> R) -> Result<R, ()> {
         let (me, address) = (thread::current().id(), ptr::from_ref(self).addr());
-        let local = REGISTRY.with_borrow_mut(|Registry { locals, destructors, .. }| {
-            let make = || {
+        // Made outside the registry's borrow, as it may use a static.
+        let known = REGISTRY.with_borrow(|registry| registry.locals.get(&(me, address)).cloned());
+        let local = known.unwrap_or_else(|| {
+            let new = Some(Rc::new(self.0()) as Rc<dyn Any>);
+            REGISTRY.with_borrow_mut(|Registry { locals, destructors, .. }| {
                 if mem::needs_drop::<T>() {
                     destructors.entry(me).or_default().push(address);
                 }
-                Some(Rc::new(self.0()) as Rc<dyn Any>)
-            };
-            locals.entry((me, address)).or_insert_with(make).clone()
+                locals.insert((me, address), new.clone());
+            });
+            new
         });
         local.map(|local| access(local.downcast_ref().unwrap())).ok_or(())
     }

@@ -33,8 +33,8 @@ pub use family::KeyFamily;
 pub use scoped::{borrowed, column, identified};
 pub use spec::key;
 
-pub use crate::host::{Holds, Host};
+pub use crate::host::{Holds, Host, Listable, OptionalHost};
 pub use crate::key::Key;
 pub use crate::policy;
-pub use crate::property::{CopyFrom, Pointer};
+pub use crate::property::{CopyFrom, Pointer, list};
 pub use crate::scope::Family;

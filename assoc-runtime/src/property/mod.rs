@@ -10,7 +10,7 @@ mod slot;
 mod storage;
 
 pub use intake::{CopyFrom, CopyOfItself, CopyOfPointee, CopyOfTarget, Intake, Moved};
-pub use operations::Property;
+pub use operations::{Property, list};
 pub use output::{Cloned, Copied, InCell, Lending, Output, Retained};
 pub use pointer::Pointer;
 pub use storage::{Storage, Strong, Weak};

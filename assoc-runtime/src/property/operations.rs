@@ -8,7 +8,8 @@ use super::intake::Intake;
 use super::output::Output;
 use super::slot::Slot;
 use super::storage::Storage;
-use crate::host::Holds;
+use crate::access;
+use crate::host::{Holds, Listable};
 use crate::record::{Association, TypedKey};
 use crate::sweep::release_association;
 use crate::sync::{after_dropping, in_bounded_stack};
@@ -30,6 +31,13 @@ where
     #[inline(always)]
     pub(crate) fn new(key: &'static TypedKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
         Self(Slot::new(key, host), PhantomData)
+    }
+
+    /// For a property with `list`, in each accessor that may store. `Owner` is the block's `Self`.
+    #[inline(always)]
+    pub fn listed<Owner: ?Sized, H>(mut self, host: &'host (impl Holds<V> + Listable<H>)) -> Self {
+        self.0.host = host.__assoc_holder().listed(typeid::of::<(*const Owner, H)>(), host);
+        self
     }
 
     #[inline(always)]
@@ -69,6 +77,17 @@ where
             let release: fn(S::Stored) = S::release;
             in_bounded_stack(move || release(stored));
         }
+    }
+
+    /// Says whether it was set.
+    pub fn unset(self) -> bool {
+        let (Slot { host, key, .. }, mut old) = (&self.0, None);
+        if host.may_have_record() {
+            host.exchange(key, &mut old, &|_| true);
+        }
+        let was_set = old.as_ref().is_some_and(|old| S::is_set(self.0.stored(old)));
+        old.into_iter().for_each(release_association);
+        was_set
     }
 
     pub fn take(self) -> Option<O::Value> {
@@ -167,4 +186,23 @@ where
         let ours = copy.or_else(|| O::from_lent(cell?)).expect("`target` keeps the value alive");
         after_dropping((value, target), ours)
     }
+}
+
+/// Each living host that got the property through [`Property::listed`] with these two types.
+pub fn list<Owner: ?Sized, H, V, S, O>(key: &'static TypedKey<V>) -> Vec<(H, O::Value)>
+where
+    H: Clone + 'static,
+    V: 'static,
+    S: Storage<V, Stored: 'static>,
+    O: Output<V, S>,
+{
+    let slot = Slot::<V, S, O>::without_host(key);
+    let read = |found: &Association| match O::READS_LOCKED {
+        true => (O::read_locked(slot.stored(found)), None),
+        false => (None, slot.share(found)),
+    };
+    let found = access::list((slot.key, typeid::of::<(*const Owner, H)>()), read);
+    found
+        .filter_map(|(host, (value, lent))| Some((host, value.or_else(|| O::from_lent(lent?))?)))
+        .collect()
 }

@@ -41,7 +41,11 @@ impl<'host, V: 'static, S: Storage<V, Stored: 'static>, O: Output<V, S>> Slot<'h
 
     #[inline(always)]
     pub(super) fn new(key: &'static TypedKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
-        Self { host: host.__assoc_holder(), key: &key.0, value: PhantomData, policy: PhantomData }
+        Self { host: host.__assoc_holder(), ..Self::without_host(key) }
+    }
+
+    pub(super) fn without_host(key: &'static TypedKey<V>) -> Self {
+        Self { host: HostRef::NONE, key: &key.0, value: PhantomData, policy: PhantomData }
     }
 
     /// `look` runs under the lock, and so must run no user code.

@@ -53,6 +53,10 @@ impl IdAnchor {
         self.types == typeid::of::<(*const Tag, Id)>() && its() == id
     }
 
+    pub(crate) fn id<Id: 'static>(&self) -> Option<&Id> {
+        self.id.downcast_ref()
+    }
+
     /// Runs the id's `Eq`.
     pub(crate) fn has_id_of(&self, other: &Self) -> bool {
         self.types == other.types && (self.equals)(&*self.id, &*other.id)

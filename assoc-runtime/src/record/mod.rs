@@ -12,7 +12,7 @@ mod weak;
 
 pub(crate) use association::{Association, Form, KeyInfo, TypedKey, fits_inline};
 pub(crate) use associations::Associations;
-pub(crate) use hash::{hash_id, mix};
+pub(crate) use hash::{hash_address, hash_id, mix};
 pub(crate) use id_anchor::{IdAnchor, Probe, Serial};
 pub use policy::Policy;
 pub(crate) use weak::AnyWeak;

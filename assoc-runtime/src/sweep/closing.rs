@@ -30,6 +30,10 @@ pub(crate) fn record_hash(table: TableKind, hash: u64, is_id: impl Fn(&IdAnchor)
     if is_closing { hash | SHADOW_BIT } else { hash & !SHADOW_BIT }
 }
 
+pub(crate) fn is_shadow(anchor: &IdAnchor) -> bool {
+    anchor.hash & SHADOW_BIT != 0
+}
+
 /// `release` must not panic.
 pub(super) fn while_closing(table: TableKind, anchor: &Arc<IdAnchor>, release: impl FnOnce()) {
     CLOSING.with(|closing| closing.change(|all| all.push_back((table, anchor.clone()))));

@@ -30,7 +30,7 @@ per_thread! {
 /// ```
 #[inline]
 pub fn pause_collect() -> CollectPause {
-    PAUSES.with(|pauses| pauses.set(pauses.get() + 1));
+    PAUSES.with(|pauses| pauses.set(pauses.get().wrapping_add(1)));
     CollectPause { on_this_thread: PhantomData }
 }
 
@@ -44,7 +44,7 @@ pub struct CollectPause {
 impl Drop for CollectPause {
     #[inline]
     fn drop(&mut self) {
-        PAUSES.with(|pauses| pauses.set(pauses.get().saturating_sub(1)));
+        PAUSES.with(|pauses| pauses.set(pauses.get().wrapping_sub(1)));
     }
 }
 

@@ -5,9 +5,10 @@ use std::cell::Cell;
 use super::pause::pause_collect;
 use super::probe;
 use super::release::{evict_id, release_all};
+use crate::record::hash_address;
 use crate::sync::FirstPanic;
 use crate::sync::shim::{LANES, per_thread};
-use crate::table::{Added, Looks, Reservation, Shard, Table, hash_address};
+use crate::table::{Added, Looks, Reservation, Shard, Table};
 
 /// The manual promises 256, which leaves room for a young host and for the last owner of an id.
 const LOOKS_PER_STEP: usize = 250;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::DerefMut;
 
-use super::{Clock, Found, Lane, SHARD_BITS, Shard, Table, TableKind};
+use super::{Clock, Found, Lane, Shard, Table, TableKind};
 use crate::record::Association;
 use crate::sync::shim::{LANES, Mutex, SHARDS, per_process, per_thread, repeat};
 use crate::sync::{Lock, ShardLocks};
@@ -45,14 +45,14 @@ impl Table for GlobalTable {
 
     #[inline(always)]
     fn find(&self, hash: u64, find: impl FnOnce(&Shard) -> Option<&Association>) -> Option<Found> {
-        let (shard, entered) = self.shards.enter((hash >> SHARD_BITS) as usize % SHARDS);
+        let (shard, entered) = self.shards.enter(Self::shard_of(hash));
         // SAFETY: `entered` keeps writers out.
         Some(Found { association: find(unsafe { &*shard })?.into(), entered: Some(entered) })
     }
 
     #[inline(always)]
     fn overwrite<R>(&self, hash: u64, overwrite: impl FnOnce(&mut Shard) -> R) -> R {
-        self.shards.write((hash >> SHARD_BITS) as usize % SHARDS, overwrite)
+        self.shards.write(Self::shard_of(hash), overwrite)
     }
 
     fn lock_lane(&self, lane: usize) -> impl DerefMut<Target = Lane> {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::DerefMut;
 
-use super::{Clock, Found, Lane, Record, SHARD_BITS, Shard, Table, TableKind};
+use super::{Clock, Found, Lane, Record, Shard, Table, TableKind};
 use crate::record::Association;
 use crate::sync::shim::per_thread;
 use crate::sync::{FirstPanic, REENTERED};
@@ -54,7 +54,7 @@ impl Table for LocalTable {
     #[inline(always)]
     fn overwrite<R>(&self, hash: u64, overwrite: impl FnOnce(&mut Shard) -> R) -> R {
         let mut shards = self.shards.try_borrow_mut().unwrap_or_else(reentered);
-        overwrite(&mut shards[(hash >> SHARD_BITS) as usize % SHARDS])
+        overwrite(&mut shards[Self::shard_of(hash)])
     }
 
     fn lock_lane(&self, _: usize) -> impl DerefMut<Target = Lane> {
