@@ -160,7 +160,8 @@ fn sweep_against_set() {
         let sweeper = spawn(collect);
         let host = Arc::new(());
         ONE.set(&host, Value::new(2));
-        assert_eq!(sweeper.join().unwrap(), 1);
+        // The addition sweeps too, and may be first.
+        assert!(sweeper.join().unwrap() <= 1);
         assert_eq!((ONE.lend(&host).unwrap().read(), live()), (2, vec![2]));
     });
 }
@@ -191,7 +192,8 @@ fn a_sweep_and_a_clear_against_the_next_host_at_an_address() {
         let next = Arc::new(());
         TWO.set(&next, Value::new(2));
         assert!(!ONE.contains(&next));
-        assert_eq!(sweeper.join().unwrap() + clearer.join().unwrap(), 1);
+        // The addition sweeps too, and may be first.
+        assert!(sweeper.join().unwrap() + clearer.join().unwrap() <= 1);
         assert_eq!((TWO.contains(&next), live()), (true, vec![2]));
     });
 }
