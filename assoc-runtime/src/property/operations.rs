@@ -37,6 +37,12 @@ where
     #[inline(always)]
     pub fn listed<Owner: ?Sized, H>(mut self, host: &'host (impl Holds<V> + Listable<H>)) -> Self {
         self.0.host = host.__assoc_holder().listed(typeid::of::<(*const Owner, H)>(), host);
+        if S::CAN_LAPSE {
+            // Such a host is on the list no more, so a new value must not inherit its place.
+            let has_lapsed =
+                |now: Option<&Association>| now.is_some_and(|it| !S::is_set(self.0.stored(it)));
+            self.0.host.exchange(self.0.key, &mut None, &has_lapsed);
+        }
         self
     }
 

@@ -11,6 +11,8 @@ pub trait Storage<V> {
 
     /// The soundness of [`Slot`](super::slot) rests on each type of `Stored` having its own.
     const ID: u8;
+    /// Whether what is stored can come to read as unset, though nobody writes the property.
+    const CAN_LAPSE: bool = false;
 
     /// Also returns whatever must live for the stored form to be readable.
     fn pack(value: V) -> (Self::Stored, Option<V>);
@@ -82,6 +84,7 @@ impl<V: Pointer> Storage<V> for Weak {
     type Stored = V::Weak;
 
     const ID: u8 = 1;
+    const CAN_LAPSE: bool = true;
 
     fn pack(value: V) -> (V::Weak, Option<V>) {
         (value.downgrade(), Some(value))

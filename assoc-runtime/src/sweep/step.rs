@@ -29,7 +29,7 @@ pub(super) struct Sweep {
 }
 
 /// The numbers of the lanes whose bits are set.
-fn each_of(lanes: usize) -> impl Iterator<Item = usize> {
+pub(super) fn each_of(lanes: usize) -> impl Iterator<Item = usize> {
     (0..LANES).take_while(move |lane| lanes >> lane != 0).filter(move |lane| lanes >> lane & 1 != 0)
 }
 
@@ -40,6 +40,7 @@ pub(crate) fn after_addition(
     sweeps: bool,
 ) {
     if !sweeps {
+        table.clock().note_behind(lanes);
         let one = usize::from(!probe::is_running());
         return UNSWEPT_ADDITIONS.with(|count| count.set(count.get().wrapping_add(one)));
     }
@@ -119,10 +120,7 @@ fn release_if_dead<T: Table>(table: &T, host: Reservation, panic: &mut FirstPani
     let (associations, _weak) = table.overwrite(
         hash,
         #[inline(always)]
-        |shard| {
-            shard.shrink_if_sparse(hash, || table.refuse_properties());
-            shard.vacate(host)
-        },
+        |shard| shard.vacate(host, || table.refuse_properties()),
     );
     (!associations.is_empty())
         .then(
@@ -134,7 +132,7 @@ fn release_if_dead<T: Table>(table: &T, host: Reservation, panic: &mut FirstPani
 
 #[inline(never)]
 fn release_id_if_dead(table: &impl Table, host: Reservation, panic: &mut FirstPanic) -> bool {
-    let Some(anchor) = Shard::new().vacate(host).1.id() else { return false };
+    let Some(anchor) = Shard::new().vacate(host, || ()).1.id() else { return false };
     let is_dead = panic.catch(|| probe::is_found_dead(&anchor)) == Some(true);
     let is_released = is_dead && evict_id(table, &anchor, panic);
     panic.catch(|| drop(anchor));

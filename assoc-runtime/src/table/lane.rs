@@ -222,16 +222,15 @@ impl Lane {
 
     /// Returns the lanes that have stopped and are due, and this one if its cursor is.
     #[inline(never)]
-    fn tick(&mut self, clock: &Clock, number: usize, may_sweep: bool) -> usize {
+    fn tick(&mut self, clock: &Clock, number: usize, sweeps: bool) -> usize {
         self.report(clock);
         if mem::replace(&mut self.next_tick, TICK) == 0 {
             clock.wakes[number].store(self.time as usize, Relaxed);
         }
         // A lane that is always paused must look stopped, so that the others serve it.
-        if !may_sweep {
-            return 0;
+        if sweeps {
+            clock.ticks[number].store(self.time as usize, Relaxed);
         }
-        clock.ticks[number].store(self.time as usize, Relaxed);
         let (mut unchanged, mut due) = (0, 0);
         for (other, seen) in self.ticks_seen.iter_mut().enumerate().take(clock.lanes()) {
             let last = clock.ticks[other].load(Relaxed);

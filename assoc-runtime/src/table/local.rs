@@ -85,6 +85,6 @@ impl Drop for LocalTable {
             }
         }
         let hosts = self.lane.replace(Lane::new()).schedule.into_hosts();
-        hosts.for_each(|reservation| _ = Shard::new().vacate(reservation));
+        hosts.for_each(|reservation| _ = Shard::new().vacate(reservation, || ()));
     }
 }

@@ -123,13 +123,18 @@ impl Schedule {
                 break;
             }
         }
+        self.take_unlinked(looks) && self.due > now
+    }
+
+    /// Says whether that was all.
+    pub(crate) fn take_unlinked(&mut self, looks: &mut Looks) -> bool {
         let count = self.unlinked.len().min(looks.left);
         if count > 0 {
             looks.left -= count;
             looks.found.extend(self.unlinked.drain(self.unlinked.len() - count..));
             self.unlinked.shrink_to(BATCH.max(4 * self.unlinked.len()));
         }
-        self.unlinked.is_empty() && self.due > now
+        self.unlinked.is_empty()
     }
 
     /// Has the host released next if it has died, and says whether it has.
