@@ -1,20 +1,24 @@
 //! Heap bytes for each host, and allocations for each access.
 
+#[expect(dead_code, reason = "the speed benchmark uses the rest")]
 mod tables;
 
 use std::alloc::System;
+use std::env;
 use std::hint::black_box;
+use std::process::Command;
 use std::sync::Arc;
 
 use assoc_runtime::{Key, associated_property, collect};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
-use crate::tables::{Host, Table, for_each_table};
+use crate::tables::{Host, OurLent, Shared, Table, for_each_table};
 
 #[global_allocator]
 static HEAP: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const HOSTS: usize = 1_000_000;
+const LENDING: &str = "--only-lending";
 
 macro_rules! numbers {
     ($($getter:ident $setter:ident),*) => {
@@ -52,7 +56,7 @@ fn fill(hosts: &[Host], tag: impl Fn(&Host)) -> (f64, f64) {
     (sum / (count / 2.0), region.change().allocations as f64 / count)
 }
 
-fn one_property<T: Table>() {
+fn one_property<T: Table<Value = Shared>>() {
     let (table, value) = (T::default(), Arc::new(0));
     let start = Region::new(HEAP);
     let hosts = new_hosts(HOSTS);
@@ -91,11 +95,17 @@ fn cut_down(from: usize, to: usize) -> f64 {
 }
 
 fn main() {
+    if env::args().any(|argument| argument == LENDING) {
+        return one_property::<OurLent>();
+    }
     println!(
         "| | Bytes per host | Allocations per first set | per read | per replace | KiB left once all have died |"
     );
     println!("|---|--:|--:|--:|--:|--:|");
-    for_each_table!(one_property());
+    // Our tables are one, and what it keeps for itself would count only for the first to use it.
+    let mut lending = Command::new(env::current_exe().unwrap());
+    assert!(lending.arg(LENDING).status().unwrap().success());
+    for_each_table!(one_property(), OurOwned);
     println!("\n| A host with | Bytes |\n|---|--:|");
     for count in [1, 2, 8] {
         println!("| {count} × `u64`, by the attribute | {:.0} |", several_properties(count));

@@ -1,4 +1,4 @@
-//! The slowest single call while a million hosts are added, churn and die, and a collector's cost.
+//! The slowest single call while a million hosts are added, churn and die, and what sweeping costs.
 
 use std::hint::black_box;
 use std::rc::Rc;
@@ -68,13 +68,38 @@ fn dashmap() -> Times {
     )
 }
 
-fn collectors_share_of_a_core() -> f64 {
-    let hosts = Vec::from_iter((0..HOSTS).map(|_| Arc::new(0)));
-    hosts.iter().for_each(|host| host.set_number(Some(1)));
-    let (_collector, cpu, wall) =
-        (collect_every(Duration::from_millis(10)), ProcessTime::now(), Instant::now());
-    thread::sleep(Duration::from_secs(5));
-    cpu.elapsed().as_secs_f64() / wall.elapsed().as_secs_f64()
+fn tagged(count: usize) -> Vec<Arc<u8>> {
+    (0..count).map(|_| Arc::new(0)).inspect(|host| host.set_number(Some(1))).collect()
+}
+
+/// Beside a million living hosts, while this thread adds short-lived ones.
+fn collectors_share_of_a_core(additions_per_second: usize) -> f64 {
+    let (_hosts, _collector) = (tagged(HOSTS), collect_every(Duration::from_millis(10)));
+    let (all, mine, wall) = (ProcessTime::now(), ThreadTime::now(), Instant::now());
+    for tick in 1..=500 {
+        drop(tagged(additions_per_second / 100));
+        thread::sleep((tick * Duration::from_millis(10)).saturating_sub(wall.elapsed()));
+    }
+    (all.elapsed() - mine.elapsed()).as_secs_f64() / wall.elapsed().as_secs_f64()
+}
+
+/// The slowest addition by the thread that made a million hosts, while another collects half of them.
+fn slowest_beside_collect() -> Duration {
+    let mut hosts = tagged(HOSTS);
+    hosts.truncate(HOSTS / 2);
+    let (collecting, mut slowest) = (thread::spawn(collect), Duration::ZERO);
+    while !collecting.is_finished() {
+        let (host, start) = (Arc::new(0), Instant::now());
+        host.set_number(Some(1));
+        slowest = slowest.max(start.elapsed());
+    }
+    slowest
+}
+
+fn seconds_to_add_ten_million(tag: impl Fn(&Arc<u8>)) -> f64 {
+    let start = Instant::now();
+    let _hosts = Vec::from_iter((0..10 * HOSTS).map(|_| Arc::new(0)).inspect(tag));
+    start.elapsed().as_secs_f64()
 }
 
 fn main() {
@@ -90,5 +115,25 @@ fn main() {
     let cells = runs[0]
         .map(|(_, each)| format!("{:.1}", each.saturating_sub(overhead).as_secs_f64() * 1e6));
     println!("| All calls for one host, microseconds | {} |", cells.join(" | "));
-    println!("\nThe collector takes {:.1}% of a core.", 100.0 * collectors_share_of_a_core());
+
+    println!("\n| Beside a million hosts | |\n|---|--:|");
+    for additions in [0, 10_000] {
+        let share = 100.0 * collectors_share_of_a_core(additions);
+        println!(
+            "| A collector's share of a core, at {additions} additions a second | {share:.1}% |"
+        );
+        collect();
+    }
+    let slowest = slowest_beside_collect().as_secs_f64() * 1000.0;
+    println!("| The slowest addition while another thread is in `collect()` | {slowest:.1} ms |");
+    collect();
+
+    let map = DashMap::<usize, (Weak<u8>, u64), RandomState>::default();
+    let theirs = seconds_to_add_ten_million(|host| {
+        map.insert(Arc::as_ptr(host).addr(), (Arc::downgrade(host), 1));
+    });
+    let ours = seconds_to_add_ten_million(|host| host.set_number(Some(1)));
+    println!(
+        "\nAdding ten million living hosts takes {ours:.1} s, and {theirs:.1} s with dashmap."
+    );
 }

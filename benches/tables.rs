@@ -1,5 +1,8 @@
 //! The generated accessors and their peers, behind one interface.
 
+use std::borrow::Borrow;
+use std::convert::identity;
+use std::marker::PhantomData;
 use std::mem;
 use std::ptr;
 use std::sync::{Arc, Weak};
@@ -9,27 +12,49 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use parking_lot::Mutex;
 
-pub type Value = Arc<u64>;
+pub type Shared = Arc<u64>;
 pub type Host = Arc<Foreign>;
 
 #[derive(Default)]
 pub struct Foreign {
-    /// Only [`Field`] uses it.
-    field: Mutex<Option<Value>>,
+    /// Only [`Field`] uses these.
+    number: Mutex<Option<u64>>,
+    shared: Mutex<Option<Shared>>,
+}
+
+/// A number, or a shared pointer to one.
+pub trait Value: Clone + Default + From<u64> + Borrow<u64> + Send + Sync {
+    fn field(host: &Host) -> &Mutex<Option<Self>>;
+}
+
+impl Value for u64 {
+    fn field(host: &Host) -> &Mutex<Option<Self>> {
+        &host.number
+    }
+}
+
+impl Value for Shared {
+    fn field(host: &Host) -> &Mutex<Option<Self>> {
+        &host.shared
+    }
 }
 
 pub trait Table: Default + Sync {
+    type Value: Value;
+
     const NAME: &str;
 
-    fn set(&self, host: &Host, value: Value);
+    fn set(&self, host: &Host, value: Self::Value);
     /// Looks at the value in the cheapest way that the table has.
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R>;
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&Self::Value) -> R) -> Option<R>;
     /// A plain map cannot see a host die, so it is told.
     fn will_die(&self, _host: &Host) {}
+    /// Ours finds out by itself.
+    fn collect(&self) {}
 
     #[inline]
-    fn get(&self, host: &Host) -> Option<Value> {
-        self.read(host, Arc::clone)
+    fn get(&self, host: &Host) -> Option<Self::Value> {
+        self.read(host, Clone::clone)
     }
 }
 
@@ -39,54 +64,64 @@ pub fn address(host: &Host) -> usize {
 
 #[associated_property]
 pub(self) impl Properties for Host {
-    fn lent(&self) -> Option<Lent<Value>>;
-
-    #[associated_property(policy = "retain")]
-    fn owned(&self) -> Option<Value>;
+    fn number(&self) -> Option<u64>;
+    fn owned(&self) -> Option<Shared>;
+    fn lent(&self) -> Option<Lent<Shared>>;
 }
 
-/// A property's getter either lends or returns a clone.
-#[derive(Default)]
-pub struct Ours<const LENDS: bool>;
+macro_rules! ours {
+    ($($table:ident($name:literal): $value:ty, $get:ident, $set:ident, $owned:expr;)*) => {$(
+        #[derive(Default)]
+        pub struct $table;
 
-impl<const LENDS: bool> Table for Ours<LENDS> {
-    const NAME: &str = if LENDS { "ours, lending" } else { "ours, owned" };
+        impl Table for $table {
+            type Value = $value;
 
-    #[inline]
-    fn set(&self, host: &Host, value: Value) {
-        if LENDS { host.set_lent(Some(value)) } else { host.set_owned(Some(value)) }
-    }
+            const NAME: &str = $name;
 
-    #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
-        if LENDS { host.lent().map(|it| look(&it)) } else { host.owned().map(|it| look(&it)) }
-    }
+            #[inline]
+            fn set(&self, host: &Host, value: $value) {
+                host.$set(Some(value));
+            }
 
-    #[inline]
-    fn get(&self, host: &Host) -> Option<Value> {
-        if LENDS { host.lent().map(|value| Arc::clone(&value)) } else { host.owned() }
-    }
+            #[inline]
+            fn read<R>(&self, host: &Host, look: impl FnOnce(&$value) -> R) -> Option<R> {
+                host.$get().map(|value| look(&value))
+            }
+
+            #[inline]
+            fn get(&self, host: &Host) -> Option<$value> {
+                host.$get().map($owned)
+            }
+
+            fn collect(&self) {
+                collect();
+            }
+        }
+    )*};
 }
 
-impl<const LENDS: bool> Drop for Ours<LENDS> {
-    fn drop(&mut self) {
-        collect();
-    }
+ours! {
+    OurNumber("ours, a number"): u64, number, set_number, identity;
+    OurOwned("ours, owned"): Shared, owned, set_owned, identity;
+    OurLent("ours, lending"): Shared, lent, set_lent, |lent| Arc::clone(&lent);
 }
 
 /// One mutex over a map of maps, with the weak count as its `has_assoc` flag.
 #[derive(Default)]
-pub struct ObjectiveC(Mutex<HashMap<usize, Associations>>);
+pub struct ObjectiveC<V>(Mutex<HashMap<usize, Associations<V>>>);
 
-type Associations = (Weak<Foreign>, HashMap<usize, Value>);
+type Associations<V> = (Weak<Foreign>, HashMap<usize, V>);
 
 static KEY: u8 = 0;
 
-impl Table for ObjectiveC {
+impl<V: Value> Table for ObjectiveC<V> {
+    type Value = V;
+
     const NAME: &str = "objc design";
 
     #[inline]
-    fn set(&self, host: &Host, value: Value) {
+    fn set(&self, host: &Host, value: V) {
         let mut hosts = self.0.lock();
         let (_, values) = hosts
             .entry(address(host))
@@ -96,7 +131,7 @@ impl Table for ObjectiveC {
     }
 
     #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&V) -> R) -> Option<R> {
         if Arc::weak_count(host) == 0 {
             return None;
         }
@@ -110,13 +145,15 @@ impl Table for ObjectiveC {
 }
 
 #[derive(Default)]
-pub struct WeakTable(Mutex<weak_table::PtrWeakKeyHashMap<Weak<Foreign>, Value, RandomState>>);
+pub struct WeakTable<V>(Mutex<weak_table::PtrWeakKeyHashMap<Weak<Foreign>, V, RandomState>>);
 
-impl Table for WeakTable {
+impl<V: Value> Table for WeakTable<V> {
+    type Value = V;
+
     const NAME: &str = "weak-table";
 
     #[inline]
-    fn set(&self, host: &Host, value: Value) {
+    fn set(&self, host: &Host, value: V) {
         let mut map = self.0.lock();
         let old = match map.get_mut(host) {
             Some(slot) => Some(mem::replace(slot, value)),
@@ -126,21 +163,23 @@ impl Table for WeakTable {
     }
 
     #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&V) -> R) -> Option<R> {
         self.0.lock().get(host).map(look)
     }
 }
 
-type Entry = (Weak<Foreign>, Value);
+type Entry<V> = (Weak<Foreign>, V);
 
 #[derive(Default)]
-pub struct Dashmap(dashmap::DashMap<usize, Entry, RandomState>);
+pub struct Dashmap<V>(dashmap::DashMap<usize, Entry<V>, RandomState>);
 
-impl Table for Dashmap {
+impl<V: Value> Table for Dashmap<V> {
+    type Value = V;
+
     const NAME: &str = "dashmap";
 
     #[inline]
-    fn set(&self, host: &Host, value: Value) {
+    fn set(&self, host: &Host, value: V) {
         let _old = match self.0.entry(address(host)) {
             dashmap::Entry::Occupied(mut entry) => mem::replace(&mut entry.get_mut().1, value),
             dashmap::Entry::Vacant(entry) => {
@@ -150,7 +189,7 @@ impl Table for Dashmap {
     }
 
     #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&V) -> R) -> Option<R> {
         self.0.get(&address(host)).map(|entry| look(&entry.1))
     }
 
@@ -161,18 +200,20 @@ impl Table for Dashmap {
 }
 
 #[derive(Default)]
-pub struct Papaya(papaya::HashMap<usize, Entry, RandomState>);
+pub struct Papaya<V>(papaya::HashMap<usize, Entry<V>, RandomState>);
 
-impl Table for Papaya {
+impl<V: Value> Table for Papaya<V> {
+    type Value = V;
+
     const NAME: &str = "papaya";
 
     #[inline]
-    fn set(&self, host: &Host, value: Value) {
+    fn set(&self, host: &Host, value: V) {
         self.0.pin().insert(address(host), (Arc::downgrade(host), value));
     }
 
     #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&V) -> R) -> Option<R> {
         self.0.pin().get(&address(host)).map(|entry| look(&entry.1))
     }
 
@@ -183,13 +224,15 @@ impl Table for Papaya {
 }
 
 #[derive(Default)]
-pub struct Scc(scc::HashMap<usize, Entry, RandomState>);
+pub struct Scc<V>(scc::HashMap<usize, Entry<V>, RandomState>);
 
-impl Table for Scc {
+impl<V: Value> Table for Scc<V> {
+    type Value = V;
+
     const NAME: &str = "scc";
 
     #[inline]
-    fn set(&self, host: &Host, value: Value) {
+    fn set(&self, host: &Host, value: V) {
         let _old = match self.0.entry_sync(address(host)) {
             scc::hash_map::Entry::Occupied(mut entry) => {
                 mem::replace(&mut entry.get_mut().1, value)
@@ -201,7 +244,7 @@ impl Table for Scc {
     }
 
     #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&V) -> R) -> Option<R> {
         self.0.read_sync(&address(host), |_, entry| look(&entry.1))
     }
 
@@ -213,36 +256,37 @@ impl Table for Scc {
 
 /// Not a peer but the reference: what the owner of the type would write.
 #[derive(Default)]
-pub struct Field;
+pub struct Field<V>(PhantomData<V>);
 
-impl Table for Field {
+impl<V: Value> Table for Field<V> {
+    type Value = V;
+
     const NAME: &str = "real field";
 
     #[inline]
-    fn set(&self, host: &Host, value: Value) {
-        let _old = host.field.lock().replace(value);
+    fn set(&self, host: &Host, value: V) {
+        let _old = V::field(host).lock().replace(value);
     }
 
     #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
-        host.field.lock().as_ref().map(look)
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&V) -> R) -> Option<R> {
+        V::field(host).lock().as_ref().map(look)
     }
 }
 
-/// Calls a generic function with each table: ours of both kinds, the peers, the field, and any more.
+/// Calls a generic function with one of our tables, and with each peer and the field for its value.
 macro_rules! for_each_table {
-    ($function:ident $arguments:tt $(, $more:ty)*) => {{
+    ($function:ident $arguments:tt, $ours:ident) => {{
         use crate::tables::*;
+        type V = <$ours as Table>::Value;
         [
-            $function::<Ours<false>> $arguments,
-            $function::<Ours<true>> $arguments,
-            $function::<ObjectiveC> $arguments,
-            $function::<WeakTable> $arguments,
-            $function::<Dashmap> $arguments,
-            $function::<Papaya> $arguments,
-            $function::<Scc> $arguments,
-            $function::<Field> $arguments,
-            $($function::<$more> $arguments,)*
+            $function::<$ours> $arguments,
+            $function::<ObjectiveC<V>> $arguments,
+            $function::<WeakTable<V>> $arguments,
+            $function::<Dashmap<V>> $arguments,
+            $function::<Papaya<V>> $arguments,
+            $function::<Scc<V>> $arguments,
+            $function::<Field<V>> $arguments,
         ]
     }};
 }

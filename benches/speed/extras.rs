@@ -9,18 +9,16 @@ use assoc_runtime::{ById, Holds, Key, Lent, Object, associated_property, collect
 use dashmap::DashMap;
 use foldhash::fast::RandomState;
 
-use crate::tables::{Dashmap, Field, Ours, Table, Value};
+use crate::rw_lock::RwLockShards;
+use crate::tables::{Field, OurLent, OurOwned, Shared, Table};
 use crate::timing::{Samples, time};
-use crate::variants::RwLockShards;
-use crate::workloads::{
-    Filled, HOSTS, lent_read, life_cycle, life_cycles, owned_get, read_one_host, replace, two_mixed,
-};
+use crate::workloads::*;
 
 type Row = (&'static str, fn() -> Samples, fn() -> Samples);
 
 pub const ALL: &[Row] = &[
-    ("Read on `Object`, against the field", || lent_read_on(Object::new), lent_read::<Field>),
-    ("Read on `Rc`, against the field", || lent_read_on(Rc::new), lent_read::<Field>),
+    ("Read on `Object`, against the field", || lent_read_on(Object::new), read::<Field<Shared>>),
+    ("Read on `Rc`, against the field", || lent_read_on(Rc::new), read::<Field<Shared>>),
     ("Read on `ById`, against a dashmap by id", || lent_read_on(ById::<()>::new), read_by_id),
     (
         "Read on a watched `ById`, against the same",
@@ -30,44 +28,35 @@ pub const ALL: &[Row] = &[
     ("Read among 1,000 properties, against one", || read_among(1000), || read_among(1)),
     (
         "Replace beside 1,000 idle threads, against none",
-        || beside_idle_threads(replace::<Ours<true>>),
-        replace::<Ours<true>>,
+        || beside_idle_threads(replace::<OurLent>),
+        replace::<OurLent>,
     ),
     (
         "Life cycle beside 1,000 idle threads, against none",
-        || beside_idle_threads(life_cycle::<Ours<false>>),
-        life_cycle::<Ours<false>>,
+        || beside_idle_threads(life_cycle::<OurOwned>),
+        life_cycle::<OurOwned>,
     ),
-    (
-        "Life cycles on two threads, against dashmap",
-        || life_cycles::<Ours<false>>(2),
-        || life_cycles::<Dashmap>(2),
-    ),
-    ("Read, against `RwLock` shards", lent_read::<Ours<true>>, lent_read::<RwLockShards>),
-    (
-        "Read, against a clone out of `RwLock` shards",
-        lent_read::<Ours<true>>,
-        owned_get::<RwLockShards>,
-    ),
-    ("Replace, against `RwLock` shards", replace::<Ours<true>>, replace::<RwLockShards>),
+    ("Read, against `RwLock` shards", read::<OurLent>, read::<RwLockShards>),
+    ("Read, against a clone out of `RwLock` shards", read::<OurLent>, get::<RwLockShards>),
+    ("Replace, against `RwLock` shards", replace::<OurLent>, replace::<RwLockShards>),
     (
         "Two threads read one host, against `RwLock` shards",
-        || read_one_host::<Ours<true>>(2),
-        || read_one_host::<RwLockShards>(2),
+        two_read_one_host::<OurLent>,
+        two_read_one_host::<RwLockShards>,
     ),
     (
         "Two threads, 5% writes, against `RwLock` shards",
-        two_mixed::<Ours<true>>,
+        two_mixed::<OurLent>,
         two_mixed::<RwLockShards>,
     ),
 ];
 
 #[associated_property]
-pub(self) impl<H: Holds<Value>> AnyHost for H {
-    fn value(&self) -> Option<Lent<Value>>;
+pub(self) impl<H: Holds<Shared>> AnyHost for H {
+    fn value(&self) -> Option<Lent<Shared>>;
 }
 
-fn lent_read_on<H: Holds<Value>>(new: impl Fn(usize) -> H) -> Samples {
+fn lent_read_on<H: Holds<Shared>>(new: impl Fn(usize) -> H) -> Samples {
     let hosts = Vec::from_iter((0..HOSTS).map(new));
     hosts.iter().for_each(|host| host.set_value(Some(Arc::new(0))));
     let samples = time(|count| **hosts[count % HOSTS].value().unwrap());
@@ -76,12 +65,12 @@ fn lent_read_on<H: Holds<Value>>(new: impl Fn(usize) -> H) -> Samples {
 }
 
 fn read_by_id() -> Samples {
-    let map = DashMap::<_, Value, RandomState>::from_iter((0..HOSTS).map(|id| (id, Arc::new(0))));
+    let map = DashMap::<_, Shared, RandomState>::from_iter((0..HOSTS).map(|id| (id, Arc::new(0))));
     time(|count| **map.get(&(count % HOSTS)).unwrap())
 }
 
 fn read_among(properties: usize) -> Samples {
-    static KEYS: LazyLock<[Key<Value>; 1000]> =
+    static KEYS: LazyLock<[Key<Shared>; 1000]> =
         LazyLock::new(|| [const { Key::new("one of many") }; 1000]);
     let (host, keys) = (Arc::new(0), Vec::from_iter(KEYS[..properties].iter().cycle().take(1024)));
     keys.iter().for_each(|key| key.set(&host, Arc::new(0)));
@@ -94,7 +83,7 @@ fn read_among(properties: usize) -> Samples {
 /// Each idle thread has read from every shard.
 fn beside_idle_threads(workload: fn() -> Samples) -> Samples {
     const IDLE: usize = 1000;
-    let (filled, step) = (Filled::<Ours<true>>::new(HOSTS), Barrier::new(IDLE + 1));
+    let (filled, step) = (Filled::<OurLent>::new(HOSTS), Barrier::new(IDLE + 1));
     thread::scope(|scope| {
         for _ in 0..IDLE {
             scope.spawn(|| {

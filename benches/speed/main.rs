@@ -1,55 +1,40 @@
 //! Prints nanoseconds for each operation, as Markdown tables. An argument picks the rows that contain it.
 
 mod extras;
+mod rw_lock;
 #[path = "../tables.rs"]
 mod tables;
 mod timing;
-mod variants;
 mod workloads;
 
-use std::ops::Range;
 use std::{array, env};
 
 use crate::tables::{Table, for_each_table};
 use crate::timing::{Samples, median};
-use crate::variants::Skipping;
 use crate::workloads::*;
 
-const OWNED: usize = 0;
-const LENDING: usize = 1;
-const PEERS: Range<usize> = 2..7;
-/// Ours, the peers and the field. After them come the peers that skip hosts without a `Weak`.
-const SHOWN: usize = 8;
-const COLUMNS: usize = SHOWN + 4;
+/// Ours, the five peers and the field.
+const COLUMNS: usize = 7;
 /// The tables take turns this often, so that a slow moment of the machine hits them all.
 const PASSES: usize = 9;
 
-macro_rules! columns {
-    ($function:ident $arguments:tt) => {
-        for_each_table!(
-            $function $arguments,
-            Skipping<WeakTable>,
-            Skipping<Dashmap>,
-            Skipping<Papaya>,
-            Skipping<Scc>
-        )
-    };
-}
+type Workload = (&'static str, fn() -> [Samples; COLUMNS]);
 
-/// With the kind of getter that it is about.
-type Workload = (&'static str, usize, fn() -> [Samples; COLUMNS]);
-
-const WORKLOADS: [Workload; 9] = [
-    ("Get a clone", OWNED, || columns!(owned_get())),
-    ("Read in place", LENDING, || columns!(lent_read())),
-    ("Miss on a host without values", LENDING, || columns!(miss())),
-    ("Replace", LENDING, || columns!(replace())),
-    ("Life cycle: make, set, get, drop", OWNED, || columns!(life_cycle())),
-    ("Read at random, a million hosts", LENDING, || columns!(random_read())),
-    ("Two threads get from different hosts", OWNED, || columns!(two_get_apart())),
-    ("Two threads read one host", LENDING, || columns!(read_one_host(2))),
-    ("Two threads, 5% writes", LENDING, || columns!(two_mixed())),
+const WORKLOADS: [Workload; 10] = [
+    ("Read a number", || for_each_table!(read(), OurNumber)),
+    ("Get a clone of an `Arc`", || for_each_table!(get(), OurOwned)),
+    ("Read an `Arc` in place", || for_each_table!(read(), OurLent)),
+    ("Replace an `Arc`", || for_each_table!(replace(), OurOwned)),
+    ("Life cycle: make, set, get, drop", || for_each_table!(life_cycle(), OurOwned)),
+    ("Two threads read one host", || for_each_table!(two_read_one_host(), OurLent)),
+    ("Two threads, 5% writes", || for_each_table!(two_mixed(), OurNumber)),
+    ("Two threads, life cycles", || for_each_table!(two_life_cycles(), OurOwned)),
+    ("Read among a million hosts", || for_each_table!(read_in_a_million(), OurNumber)),
+    ("The whole life of one of those", || for_each_table!(life_in_a_million(), OurNumber)),
 ];
+
+/// Left out of the mean: we skip the table for a host whose weak count is zero, and so could any peer.
+const MISS: Workload = ("Miss on a host without values", || for_each_table!(miss(), OurNumber));
 
 fn name<T: Table>() -> &'static str {
     T::NAME
@@ -60,39 +45,26 @@ fn measure<const N: usize>(workload: impl Fn() -> [Samples; N]) -> [f64; N] {
     array::from_fn(|column| median(passes.iter().flat_map(|pass| pass[column].clone())))
 }
 
-/// `times` picks ours and a peer's from a row.
-fn print_lead(title: &str, times: impl Fn(usize, usize) -> (f64, f64)) {
-    let lead = |peer: usize| {
-        let rows = (0..WORKLOADS.len()).map(|row| times(row, peer));
-        let logarithms = rows.map(|(ours, theirs)| (theirs / ours).ln());
-        format!(" {:.2}× |", (logarithms.sum::<f64>() / WORKLOADS.len() as f64).exp())
-    };
-    println!("| {title} | | |{} | |", PEERS.map(lead).collect::<String>());
+fn print_row((title, workload): Workload) -> [f64; COLUMNS] {
+    let times = measure(workload);
+    println!("| {title} | {} |", times.map(|time| format!("{time:.1}")).join(" | "));
+    times
 }
 
 fn compare_with_peers(filter: &str) {
-    let names = columns!(name())[..SHOWN].join(" | ");
-    println!("| Nanoseconds | {names} | Bold ÷ best peer |\n|---|{}", "--:|".repeat(SHOWN + 1));
-    let mut rows = Vec::new();
-    for (title, ours, workload) in WORKLOADS.into_iter().filter(|row| row.0.contains(filter)) {
-        let times = measure(workload);
-        let cell = |column: usize| {
-            let bold = if column == ours { "**" } else { "" };
-            format!(" {bold}{:.1}{bold} |", times[column])
-        };
-        let ratio = times[ours] / times[PEERS].iter().copied().fold(f64::INFINITY, f64::min);
-        println!("| {title} |{} {ratio:.2} |", (0..SHOWN).map(cell).collect::<String>());
-        rows.push(times);
-    }
+    let peers = for_each_table!(name(), OurNumber)[1..].join(" | ");
+    println!("| Nanoseconds | ours | {peers} |\n|---|{}", "--:|".repeat(COLUMNS));
+    let rows =
+        Vec::from_iter(WORKLOADS.into_iter().filter(|it| it.0.contains(filter)).map(print_row));
     if rows.len() == WORKLOADS.len() {
-        let bold = |row: usize| rows[row][WORKLOADS[row].1];
-        // The first peer skips already.
-        let skipping =
-            |peer| if peer == PEERS.start { peer } else { SHOWN + peer - PEERS.start - 1 };
-        print_lead("**Our lead**", |row, peer| (bold(row), rows[row][peer]));
-        print_lead("If the peers skip too", |row, peer| (bold(row), rows[row][skipping(peer)]));
-        print_lead("Owned getters only", |row, peer| (rows[row][OWNED], rows[row][peer]));
-        print_lead("Lending getters only", |row, peer| (rows[row][LENDING], rows[row][peer]));
+        let against = |peer: usize| {
+            let product: f64 = rows.iter().map(|times| times[0] / times[peer]).product();
+            format!(" **{:.2}** |", product.powf(1.0 / rows.len() as f64))
+        };
+        println!("| **Our time ÷ theirs** | |{}", (1..COLUMNS).map(against).collect::<String>());
+    }
+    if MISS.0.contains(filter) {
+        print_row(MISS);
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::Instant;
 
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 4;
 const OPERATIONS: usize = 1 << 17;
 
 /// Nanoseconds per operation, in each round.
@@ -22,24 +22,29 @@ pub fn time<R>(operation: impl FnMut(usize) -> R) -> Samples {
     rounds(|| (), operation)
 }
 
-/// The operation also gets its thread's number. A round takes as long as its slowest thread.
-pub fn time_on_threads<R>(threads: usize, operation: impl Fn(usize, usize) -> R + Sync) -> Samples {
-    let arrivals = AtomicUsize::new(0);
+/// `make` gets the thread's number. A round takes as long as the slower thread.
+///
+/// Each is pinned to a core. In rounds this short, they would otherwise take turns on one.
+pub fn time_on_two_threads<R, F: FnMut(usize) -> R>(make: impl Fn(usize) -> F + Sync) -> Samples {
+    let (arrivals, cores) =
+        (AtomicUsize::new(0), core_affinity::get_core_ids().unwrap_or_default());
     // Spins, because a sleeping thread would wake after the other has had a head start.
     let start_together = || {
-        let everyone = (arrivals.fetch_add(1, SeqCst) / threads + 1) * threads;
-        while arrivals.load(SeqCst) < everyone {
+        let both = (arrivals.fetch_add(1, SeqCst) / 2 + 1) * 2;
+        while arrivals.load(SeqCst) < both {
             hint::spin_loop();
         }
     };
+    let run = |thread: usize| {
+        if !cores.get(thread).is_some_and(|&core| core_affinity::set_for_current(core)) {
+            eprintln!("thread {thread} has no core of its own, so its row says little");
+        }
+        rounds(start_together, make(thread))
+    };
     thread::scope(|scope| {
-        let operation = &operation;
-        let run =
-            |thread| scope.spawn(move || rounds(start_together, |count| operation(thread, count)));
-        let all =
-            Vec::from_iter((0..threads).map(run)).into_iter().map(|thread| thread.join().unwrap());
-        all.reduce(|one, other| one.iter().zip(other).map(|(one, other)| one.max(other)).collect())
-            .unwrap()
+        let [one, other] = [0, 1].map(|thread| scope.spawn(move || run(thread)));
+        let (one, other) = (one.join().unwrap(), other.join().unwrap());
+        one.into_iter().zip(other).map(|(one, other)| one.max(other)).collect()
     })
 }
 

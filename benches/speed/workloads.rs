@@ -1,98 +1,119 @@
-//! The nine workloads, the same code for every table.
+//! The workloads, the same code for every table.
 
-use std::sync::Arc;
+use std::borrow::Borrow;
+use std::hint::black_box;
+use std::mem;
+use std::time::Instant;
 
 use crate::tables::{Host, Table};
-use crate::timing::{Samples, scramble, time, time_on_threads};
+use crate::timing::{Samples, scramble, time, time_on_two_threads};
 
 pub const HOSTS: usize = 1024;
+const MILLION: usize = 1 << 20;
 
-/// The hosts come first, so that they have died when the table is dropped.
-pub struct Filled<T> {
+pub struct Filled<T: Table> {
     pub hosts: Vec<Host>,
     pub table: T,
 }
 
 impl<T: Table> Filled<T> {
     pub fn new(hosts: usize) -> Self {
-        let (hosts, table) = (Vec::from_iter((0..hosts).map(|_| Host::default())), T::default());
-        hosts.iter().zip(0..).for_each(|(host, number)| table.set(host, Arc::new(number)));
-        Self { hosts, table }
+        let table = T::default();
+        let new = |number| {
+            let host = Host::default();
+            table.set(&host, T::Value::from(number));
+            host
+        };
+        Self { hosts: (0..hosts as u64).map(new).collect(), table }
+    }
+
+    /// At random. It touches the host, as a program that reads a property uses the host too.
+    #[inline]
+    fn pick(&self, count: usize) -> &Host {
+        let host = &self.hosts[scramble(count) & (self.hosts.len() - 1)];
+        black_box(Host::strong_count(host));
+        host
     }
 
     #[inline]
-    pub fn read(&self, index: usize) -> u64 {
-        self.table.read(&self.hosts[index], |value| **value).unwrap()
+    fn read(&self, host: &Host) -> u64 {
+        self.table.read(host, |value| *value.borrow()).unwrap()
+    }
+
+    #[inline]
+    fn life_cycle(&self, value: &T::Value) -> T::Value {
+        let host = Host::default();
+        self.table.set(&host, value.clone());
+        let got = self.table.get(&host).unwrap();
+        self.table.will_die(&host);
+        got
     }
 }
 
-pub fn owned_get<T: Table>() -> Samples {
-    let filled = Filled::<T>::new(HOSTS);
-    time(|count| filled.table.get(&filled.hosts[count % HOSTS]).unwrap())
+impl<T: Table> Drop for Filled<T> {
+    fn drop(&mut self) {
+        mem::take(&mut self.hosts).into_iter().for_each(|host| self.table.will_die(&host));
+        self.table.collect();
+    }
 }
 
-pub fn lent_read<T: Table>() -> Samples {
+pub fn read<T: Table>() -> Samples {
     let filled = Filled::<T>::new(HOSTS);
-    time(|count| filled.read(count % HOSTS))
+    time(|count| filled.read(filled.pick(count)))
+}
+
+pub fn get<T: Table>() -> Samples {
+    let filled = Filled::<T>::new(HOSTS);
+    time(|count| filled.table.get(filled.pick(count)).unwrap())
 }
 
 pub fn miss<T: Table>() -> Samples {
     let (filled, bare) =
         (Filled::<T>::new(HOSTS), Vec::from_iter((0..HOSTS).map(|_| Host::default())));
-    time(|count| filled.table.read(&bare[count % HOSTS], |value| **value).is_some())
+    time(|count| filled.table.read(&bare[count % HOSTS], |_| ()).is_some())
 }
 
 pub fn replace<T: Table>() -> Samples {
-    let (filled, value) = (Filled::<T>::new(HOSTS), Arc::new(0));
-    time(|count| filled.table.set(&filled.hosts[count % HOSTS], value.clone()))
+    let (filled, value) = (Filled::<T>::new(HOSTS), T::Value::default());
+    time(|count| filled.table.set(filled.pick(count), value.clone()))
 }
 
 pub fn life_cycle<T: Table>() -> Samples {
-    life_cycles::<T>(1)
+    let (filled, value) = (Filled::<T>::new(HOSTS), T::Value::default());
+    time(|_| filled.life_cycle(&value))
 }
 
-pub fn life_cycles<T: Table>(threads: usize) -> Samples {
-    let filled = Filled::<T>::new(HOSTS);
-    let values = Vec::from_iter((0..threads * 16).map(|_| Arc::new(0)));
-    time_on_threads(threads, |thread, _| {
-        let host = Host::default();
-        // Far enough apart not to share a cache line.
-        filled.table.set(&host, values[thread * 16].clone());
-        let got = filled.table.get(&host).unwrap();
-        filled.table.will_die(&host);
-        got
-    })
-}
-
-pub fn random_read<T: Table>() -> Samples {
-    const MILLION: usize = 1_000_000;
-    let filled = Filled::<T>::new(MILLION);
-    time(|count| filled.read(scramble(count) % MILLION))
-}
-
-pub fn two_get_apart<T: Table>() -> Samples {
-    const HALF: usize = HOSTS / 2;
-    let filled = Filled::<T>::new(HOSTS);
-    time_on_threads(2, |thread, count| {
-        filled.table.get(&filled.hosts[thread * HALF + count % HALF]).unwrap()
-    })
-}
-
-pub fn read_one_host<T: Table>(threads: usize) -> Samples {
-    let filled = Filled::<T>::new(HOSTS);
-    time_on_threads(threads, |_, _| filled.read(0))
+pub fn two_read_one_host<T: Table>() -> Samples {
+    let filled = &Filled::<T>::new(HOSTS);
+    time_on_two_threads(|_| |_| filled.read(black_box(&filled.hosts[0])))
 }
 
 pub fn two_mixed<T: Table>() -> Samples {
-    let filled = Filled::<T>::new(HOSTS);
-    time_on_threads(2, |thread, count| {
-        let random = scramble(count * 2 + thread);
-        let index = random % HOSTS;
-        if (random / HOSTS).is_multiple_of(20) {
-            filled.table.set(&filled.hosts[index], Arc::new(0));
-            0
-        } else {
-            filled.read(index)
+    let filled = &Filled::<T>::new(HOSTS);
+    time_on_two_threads(|thread| {
+        move |count: usize| match filled.pick(count * 2 + thread) {
+            host if count.is_multiple_of(20) => filled.table.set(host, T::Value::default()),
+            host => _ = black_box(filled.read(host)),
         }
     })
+}
+
+pub fn two_life_cycles<T: Table>() -> Samples {
+    let filled = &Filled::<T>::new(HOSTS);
+    time_on_two_threads(|_| {
+        let value = T::Value::default();
+        move |_| filled.life_cycle(&value)
+    })
+}
+
+pub fn read_in_a_million<T: Table>() -> Samples {
+    let filled = Filled::<T>::new(MILLION);
+    time(|count| filled.read(filled.pick(count)))
+}
+
+/// All that one host costs, from its making to its release.
+pub fn life_in_a_million<T: Table>() -> Samples {
+    let start = Instant::now();
+    drop(Filled::<T>::new(MILLION));
+    vec![start.elapsed().as_nanos() as f64 / MILLION as f64]
 }

@@ -1,4 +1,4 @@
-//! Tables that only the speed benchmark has.
+//! What our own lock is measured against.
 
 use std::mem;
 use std::sync::{Arc, Weak};
@@ -6,37 +6,14 @@ use std::sync::{Arc, Weak};
 use foldhash::HashMap;
 use parking_lot::RwLock;
 
-use crate::tables::{Foreign, Host, Table, Value, address};
-
-/// A peer that skips a host whose weak count is zero, as we do.
-#[derive(Default)]
-pub struct Skipping<T>(T);
-
-impl<T: Table> Table for Skipping<T> {
-    const NAME: &str = T::NAME;
-
-    #[inline]
-    fn set(&self, host: &Host, value: Value) {
-        self.0.set(host, value);
-    }
-
-    #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
-        (Arc::weak_count(host) != 0).then(|| self.0.read(host, look))?
-    }
-
-    #[inline]
-    fn will_die(&self, host: &Host) {
-        self.0.will_die(host);
-    }
-}
+use crate::tables::{Foreign, Host, Shared, Table, address};
 
 /// Our 128 shards with `parking_lot`'s lock in place of our own, and none of our other costs.
 pub struct RwLockShards([Shard; 128]);
 
 #[derive(Default)]
 #[repr(align(128))]
-struct Shard(RwLock<HashMap<usize, (Weak<Foreign>, Value)>>);
+struct Shard(RwLock<HashMap<usize, (Weak<Foreign>, Shared)>>);
 
 impl RwLockShards {
     #[inline]
@@ -52,10 +29,12 @@ impl Default for RwLockShards {
 }
 
 impl Table for RwLockShards {
+    type Value = Shared;
+
     const NAME: &str = "RwLock";
 
     #[inline]
-    fn set(&self, host: &Host, value: Value) {
+    fn set(&self, host: &Host, value: Shared) {
         let mut shard = self.shard(host).0.write();
         let old = match shard.get_mut(&address(host)) {
             Some(entry) => Some(mem::replace(&mut entry.1, value)),
@@ -65,7 +44,7 @@ impl Table for RwLockShards {
     }
 
     #[inline]
-    fn read<R>(&self, host: &Host, look: impl FnOnce(&Value) -> R) -> Option<R> {
+    fn read<R>(&self, host: &Host, look: impl FnOnce(&Shared) -> R) -> Option<R> {
         self.shard(host).0.read().get(&address(host)).map(|entry| look(&entry.1))
     }
 }
