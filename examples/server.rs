@@ -10,11 +10,13 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, iter};
 
-use assoc_runtime::{Lent, associated_property, collect_every, stats};
+use assoc_runtime::{Lent, associated_property, collect_step, stats};
 use tokio::io::AsyncReadExt;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc::{self, Sender};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::task::JoinSet;
+use tokio::task::{JoinSet, yield_now};
+use tokio::time::sleep;
 
 const USERS: u32 = 100_000;
 const CONNECTIONS: usize = 5000;
@@ -25,6 +27,17 @@ const CLIENTS: usize = 20;
 pub(crate) impl Connection for Arc<TcpStream> {
     fn permit(&self) -> Option<Lent<OwnedSemaphorePermit>>;
     fn document(&self) -> Option<Lent<File>>;
+    fn farewell(&self) -> Option<Lent<Farewell>>;
+}
+
+/// Its `Drop` spawns a task, so it must run on the runtime. A collector's thread would not do.
+pub(crate) struct Farewell(Sender<()>);
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        let closed = self.0.clone();
+        tokio::spawn(async move { closed.send(()).await });
+    }
 }
 
 #[associated_property]
@@ -32,15 +45,25 @@ pub(crate) impl User for Arc<u32> {
     fn quota(&self) -> Option<u32>;
 }
 
-async fn accept(listener: TcpListener) -> io::Result<()> {
+async fn sweep() {
+    loop {
+        if collect_step() == 0 {
+            sleep(Duration::from_millis(1)).await;
+        }
+        yield_now().await;
+    }
+}
+
+async fn accept(listener: TcpListener, closed: Sender<()>) -> io::Result<()> {
     let (permits, document) = (Arc::new(Semaphore::new(PERMITS)), env::current_exe()?);
     let mut replies = JoinSet::new();
     for _ in 0..CONNECTIONS {
-        // No host is added while this waits, so it is the collector that frees the permits.
+        // No host is added while this waits, so it is `sweep` that frees the permits.
         let permit = permits.clone().acquire_owned().await.map_err(io::Error::other)?;
         let connection = Arc::new(listener.accept().await?.0);
         connection.set_permit(Some(permit));
         connection.set_document(Some(File::open(&document)?));
+        connection.set_farewell(Some(Farewell(closed.clone())));
         replies.spawn(reply(connection));
     }
     replies.join_all().await.into_iter().collect()
@@ -48,9 +71,10 @@ async fn accept(listener: TcpListener) -> io::Result<()> {
 
 /// Sends the size of the connection's document.
 async fn reply(connection: Arc<TcpStream>) -> io::Result<()> {
-    let size = connection.document().ok_or(io::ErrorKind::NotFound)?.metadata()?.len();
+    // A `Lent` holds no lock, so it may be kept across an `.await`.
+    let document = connection.document().ok_or(io::ErrorKind::NotFound)?;
     connection.writable().await?;
-    connection.try_write(&size.to_be_bytes()).map(drop)
+    connection.try_write(&document.metadata()?.len().to_be_bytes()).map(drop)
 }
 
 async fn client(server: SocketAddr) -> io::Result<usize> {
@@ -65,12 +89,18 @@ async fn client(server: SocketAddr) -> io::Result<usize> {
 async fn main() -> io::Result<()> {
     let users = Vec::from_iter((0..USERS).map(Arc::new));
     users.iter().for_each(|user| user.set_quota(Some(10)));
-    let _collector = collect_every(Duration::from_millis(1));
+    tokio::spawn(sweep());
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let clients = JoinSet::from_iter(iter::repeat_n(listener.local_addr()?, CLIENTS).map(client));
-    accept(listener).await?;
+    let (closed, mut farewells) = mpsc::channel(CONNECTIONS);
+    accept(listener, closed).await?;
     let answered = clients.join_all().await.into_iter().sum::<io::Result<usize>>()?;
-    println!("Served {answered} connections with {PERMITS} permits.\n{}", stats());
+    println!("Served {answered} connections with {PERMITS} permits.");
+    let mut closed = 0;
+    while farewells.recv().await.is_some() {
+        closed += 1;
+    }
+    println!("Closed {closed} in tasks that their values spawned.\n{}", stats());
     Ok(())
 }

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Barrier};
 use std::{mem, thread};
 
-use assoc_runtime::{Key, Object, collect, remove_all};
+use assoc_runtime::{Key, Lent, Object, collect, remove_all};
 
 use crate::support::{Kind, Ledger, Tracked, alone};
 
@@ -104,5 +104,36 @@ fn a_lent_formats_as_its_value() {
     alone(|| {
         let lent = TEXT.lend_or_init(&Object::new(0), || "a");
         assert_eq!(format!("{lent:>2} {lent:?}"), " a \"a\"");
+    });
+}
+
+#[test]
+fn a_lent_may_end_on_another_thread() {
+    alone(|| {
+        for kind in Kind::ALL {
+            let (ledger, host) = (Ledger::default(), kind.host(0));
+            let loans = [(); 2].map(|()| VALUE.lend_or_init(&*host, || ledger.make(1)));
+            let [kept, replaced] = loans;
+            thread::spawn(move || assert_eq!(kept.number, 1)).join().unwrap();
+            VALUE.set(&*host, ledger.make(2));
+            thread::scope(|scope| _ = scope.spawn(|| assert_eq!(replaced.number, 1)));
+            assert_eq!(ledger.live(), 2, "{kind:?}");
+            thread::spawn(move || drop(replaced)).join().unwrap();
+            assert_eq!((VALUE.lend(&*host).unwrap().number, ledger.live()), (2, 1), "{kind:?}");
+            remove_all(&*host);
+        }
+    });
+}
+
+#[test]
+fn a_lent_outlives_the_thread_that_took_it() {
+    alone(|| {
+        for kind in [Kind::Rc, Kind::Object] {
+            let ledger = Ledger::default();
+            let lend = || VALUE.lend_or_init(&*kind.host(0), || ledger.make(1));
+            let lent = thread::scope(|scope| scope.spawn(lend).join().unwrap());
+            assert_eq!(Lent::try_unwrap(lent).unwrap().number, 1);
+            assert_eq!(ledger.live(), 0);
+        }
     });
 }

@@ -2,6 +2,7 @@
 
 mod by_id;
 mod closing_ids;
+mod collect_step;
 mod collector;
 mod hosts;
 mod injection;
