@@ -66,8 +66,9 @@ use crate::parse::{Block, Options};
 /// | On | Option | Meaning |
 /// |---|---|---|
 /// | Both | `policy = "…"` | `"assign"`, `"retain_nonatomic"` (the default), `"copy_nonatomic"`, `"retain"` or `"copy"`. |
-/// | Block | `host = expr` | The host is `expr`, which may use `self`. |
+/// | Block | `host = expr` | The host is `expr`, which may use `self`, and may be an `Option`: `None` has no values. In a scope it is an `Arc`, `Rc` or `Object`, which the scope does not keep alive. |
 /// | Block | `id = expr` | For scoped properties: the host is the value of `expr`, and not the address of `self`. |
+/// | Block | `reset = name` | Adds `name()`, which unsets all the block's properties on one host and says how many were set. |
 /// | Block | `crate = path` | Where `assoc_runtime` is, when renamed or re-exported. |
 /// | Getter | `default`, `default = expr` | Stored at the first read. A getter that returns no `Option` needs this or a fallback. |
 /// | Getter | `fallback`, `fallback = expr` | Returned at each read of an unset property, and never stored. |
@@ -79,9 +80,39 @@ use crate::parse::{Block, Options};
 /// | Getter | `update` | Adds `update_x(update)`, an atomic read and write. |
 /// | Getter | `key = STATIC` | The property is that `Key`. |
 /// | Getter | `mutable` | For scoped properties: adds `x_mut(scope)`. |
+/// | Getter | `on_cycle = expr` | For scoped properties: what the property reads as while its `default`, `or_init` or `or_try_init` computes it. |
+/// | Getter | `peek` | Adds `peek_x()`, which returns what is stored, and runs no default or fallback. |
+/// | Getter | `list`, `list = H` | Adds `Self::list_x()`: each living host with its value, in the order of setting. Unless the host is `self`, `H` names the type of the pointer or the id. |
+/// | Getter | `clear` | Adds `Self::clear_x()`, which unsets the property on every host and says how many had it. |
 ///
 /// A setter that is written with a body takes the generated one's place, and stores through
 /// `replace_x`.
+///
+/// # A property as a table
+///
+/// ```
+/// use std::sync::Arc;
+/// use assoc_runtime::associated_property;
+///
+/// # pub struct Connection;
+/// #[associated_property(reset = log_out)]
+/// pub impl ConnectionExt for Arc<Connection> {
+///     #[associated_property(list, clear)]
+///     fn user(&self) -> Option<u32>;
+/// }
+///
+/// let connections = [7, 8, 9].map(|user| {
+///     let connection = Arc::new(Connection);
+///     connection.set_user(Some(user));
+///     connection
+/// });
+/// assert_eq!(connections[1].log_out(), 1);
+/// let users = Arc::<Connection>::list_user().into_iter().map(|(_connection, user)| user);
+/// assert_eq!(Vec::from_iter(users), [7, 9]);
+/// assert_eq!(Arc::<Connection>::clear_user(), 2);
+/// ```
+///
+/// A trait with `list` or `clear` cannot be used as `dyn Ext`.
 #[doc(alias("@property", "AssociatedObject"))]
 #[proc_macro_attribute]
 pub fn associated_property(

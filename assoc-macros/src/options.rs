@@ -30,6 +30,10 @@ pub enum Takes {
     /// With how to write it.
     Expression(&'static str),
     OptionalExpression,
+    /// An expression for the property's value, which may be a string.
+    Value,
+    OptionalType,
+    Name,
 }
 
 /// Whether a getter's option is for scoped properties. A refusal has its remedy.
@@ -49,6 +53,11 @@ pub enum Role {
     OrInit,
     OrTryInit,
     Mut,
+    Peek,
+    List,
+    Clear,
+    /// One property's part of the block's `reset`.
+    Unset,
 }
 
 const FLAG: Row = Row {
@@ -76,6 +85,7 @@ pub const OPTIONS: &[Row] = &[
         takes: Takes::Expression("`id = expression`, without quotes, such as `id = *self`"),
         ..FLAG
     },
+    Row { name: "reset", place: Place::Block, takes: Takes::Name, ..FLAG },
     Row { name: "crate", place: Place::Block, takes: Takes::Path, ..FLAG },
     Row { name: "default", takes: Takes::OptionalExpression, ..FLAG },
     Row { name: "readonly", ..FLAG },
@@ -90,7 +100,6 @@ pub const OPTIONS: &[Row] = &[
         name: "or_init",
         adds: Some((Role::OrInit, "", "_or_init")),
         conflicts: &[INITIALISES],
-        scopes: Scopes::Never("use `default = …`, or `mutable` and `get_or_insert_with`"),
         ..FLAG
     },
     Row {
@@ -109,7 +118,6 @@ pub const OPTIONS: &[Row] = &[
         name: "or_try_init",
         adds: Some((Role::OrTryInit, "", "_or_try_init")),
         conflicts: &[INITIALISES],
-        scopes: Scopes::Never("use `mutable`, and fill the `Option` if it is `None`"),
         ..FLAG
     },
     Row {
@@ -126,6 +134,21 @@ pub const OPTIONS: &[Row] = &[
         scopes: Scopes::Only("use `update`, or return a `Lent<Mutex<…>>`"),
         ..FLAG
     },
+    Row {
+        name: "on_cycle",
+        takes: Takes::Value,
+        scopes: Scopes::Only("remove it, as other threads would read the stand-in too"),
+        ..FLAG
+    },
+    Row { name: "peek", adds: Some((Role::Peek, "peek_", "")), ..FLAG },
+    Row {
+        name: "list",
+        takes: Takes::OptionalType,
+        adds: Some((Role::List, "list_", "")),
+        conflicts: &[("key", "what is set through the `Key` would not be listed")],
+        ..FLAG
+    },
+    Row { name: "clear", adds: Some((Role::Clear, "clear_", "")), ..FLAG },
 ];
 
 /// On a getter, an attribute of any one-word name is taken for ours if it starts with one of these.
@@ -141,8 +164,14 @@ impl Row {
 }
 
 impl Role {
+    /// Whether it is about all hosts, and so has no receiver.
+    pub fn is_static(self) -> bool {
+        matches!(self, Self::List | Self::Clear)
+    }
+
     pub fn method_name(self, property: &str) -> String {
-        let mut added = OPTIONS.iter().filter_map(|row| row.adds).chain([(Self::Set, "set_", "")]);
+        let implied = [(Self::Set, "set_", ""), (Self::Unset, "unset_", "")];
+        let mut added = OPTIONS.iter().filter_map(|row| row.adds).chain(implied);
         let (_, before, after) = added.find(|(role, ..)| *role == self).unwrap_or((self, "", ""));
         format!("{before}{property}{after}")
     }

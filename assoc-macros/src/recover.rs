@@ -32,6 +32,11 @@ pub fn stand_in(mut extension: Extension, error: &Error) -> TokenStream {
             hide_type(property, error);
         }
     }
+    for index in 0..extension.properties.len() {
+        if validate::hosts::of_list(&extension, &extension.properties[index]).is_err() {
+            extension.properties[index].listed = Some(Type::Verbatim(error.to_compile_error()));
+        }
+    }
     let mut names: HashSet<_> = extension.helpers.iter().map(Method::name).collect();
     let contexts = emit::contexts(&extension);
     let mut accessors: Vec<_> = contexts.iter().flat_map(emit::accessors).collect();
@@ -40,7 +45,9 @@ pub fn stand_in(mut extension: Extension, error: &Error) -> TokenStream {
     accessors.retain(|accessor| names.insert(accessor.method.name()));
     accessors.iter_mut().for_each(|accessor| stub(&mut accessor.method));
     let bounds = Bounds::of_impl(&extension, &contexts);
-    emit::assemble(&extension, bounds, accessors)
+    let mut reset = emit::reset(&extension, &contexts).filter(|it| !names.contains(&it.name()));
+    reset.iter_mut().for_each(stub);
+    emit::assemble(&extension, bounds, accessors, reset)
 }
 
 fn remove_options(attributes: &mut Vec<Attribute>) {

@@ -115,8 +115,17 @@ pub trait GenericInScope<T> {
 }
 
 /// Has lifetimes filled in.
-#[associated_property]
+#[associated_property(reset = unscope)]
 pub impl Scoped for String {
+    /// Has every accessor of a table.
+    #[associated_property(or_init, or_try_init, on_cycle = "", list, clear, peek)]
+    fn head<'a>(&'a self, scope: &Scope<'a>) -> Option<&'a str>;
+
+    /// Lends.
+    #[associated_property(or_init, or_try_init, list, clear, peek)]
+    #[allow(deprecated)]
+    fn kept(&self, scope: &Scope<'_>) -> Option<&Old>;
+
     /// Has no use for its scope.
     #[associated_property(fallback = 1, mutable)]
     fn rank(&self, _scope: &Scope<'_>) -> usize;
@@ -132,9 +141,30 @@ pub impl Scoped for String {
     }
 }
 
-#[associated_property]
+/// Is a table.
+#[associated_property(host = self.upgrade(), reset = forget)]
+pub impl Table for std::rc::Weak<u8> {
+    /// Has every accessor of one.
+    #[associated_property(list = Rc<u8>, clear, peek)]
+    fn row(&self) -> Maybe;
+
+    /// Retires its accessors, but not `forget`.
+    #[deprecated]
+    #[associated_property(list = Rc<u8>, clear, peek)]
+    fn column(&self) -> Option<Lent<u8>>;
+}
+
+/// Provides a table.
+#[associated_property(reset = forget)]
+pub trait ProvidedTable {
+    /// Has every accessor of one.
+    #[associated_property(list, clear, peek)]
+    fn row(&self) -> Option<u8>;
+}
+
+#[associated_property(reset = never_called)]
 pub(self) impl Private for Rc<u8> {
-    #[associated_property(default, take, replace, update)]
+    #[associated_property(default, take, replace, update, list, clear, peek)]
     fn only_read(&self) -> u8;
 }
 

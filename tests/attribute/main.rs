@@ -12,9 +12,13 @@ mod options_table;
 mod pass_through;
 mod pasting;
 mod policies;
+mod scope_hosts;
+mod scope_memos;
+mod scope_tables;
 mod scopes;
 mod setters;
 mod spellings;
+mod tables;
 mod values_in_and_out;
 
 pub use lints::*;

@@ -13,6 +13,8 @@ mod lifetime;
 mod links;
 mod model;
 mod pace;
+mod scope_collect;
+mod scope_model;
 mod scopes;
 mod stress;
 mod support;

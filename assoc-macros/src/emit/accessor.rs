@@ -78,6 +78,8 @@ impl<'a> Accessor<'a> {
         if self.role == Role::Get {
             let must_use = parse_quote!(#[must_use = "a getter only returns the property's value"]);
             attributes::add_unless_present(&mut method.attributes, must_use);
+        } else if matches!(self.role, Role::Peek | Role::List) {
+            method.attributes.push(parse_quote!(#[must_use]));
         }
         method.attributes.extend(dead_code::level(self.extension, self.property, self.role));
         method

@@ -3,18 +3,18 @@
 //! A trait in the user's scope could take any method call but that of an inherent method by value.
 //! So there are no others here, and what depends on a type is chosen by indexing, as in `…[()]`.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, Pat, PatType, Signature, parse_quote};
 
 use super::context::Context;
+use super::expressions::{closure, on_cycle, self_span, with_self};
 use super::indirect::Indirect;
 use super::{policy, roles, scoped};
-use crate::model::{Extension, Property};
 use crate::options::Role;
-use crate::parse::{Given, Method};
-use crate::paste::{paste, paste_place};
-use crate::tokens::{find, generated_at, is_word, map_leaves};
+use crate::parse::Method;
+use crate::paste::paste_place;
+use crate::tokens::generated_at;
 
 pub fn of_accessor(
     context: &Context,
@@ -22,62 +22,111 @@ pub fn of_accessor(
     method: &mut Method,
     key: &TokenStream,
 ) -> TokenStream {
-    let Context { extension, property, getter, value, scope } = context;
-    let (span, this) = (value.span, self_span(extension, property));
-    // Every property of the block blames the same token, so a type that is no host gives one error.
-    let host_span = extension.host_span();
-    let receiver = Ident::new("self", this.located_at(host_span));
+    let this = self_span(context.extension, context.property, role);
     let arguments = bind_arguments(&mut method.signature, this);
-    let default = getter.options.default_or_fallback().map(|it| default_closure(context, it, this));
+    match role.is_static() {
+        true => about_all_hosts(context, role, arguments.last(), key),
+        false => about_one_host(context, role, &arguments, this, key),
+    }
+}
+
+/// For each property, an expression that unsets it and says whether it was set.
+pub fn of_reset(
+    contexts: &[Context],
+    method: &mut Method,
+    keys: &[TokenStream],
+) -> Vec<TokenStream> {
+    let Some(first) = contexts.first() else { return Vec::new() };
+    let this = self_span(first.extension, first.property, Role::Unset);
+    let arguments = bind_arguments(&mut method.signature, this);
+    let unset = |(context, key)| about_one_host(context, Role::Unset, &arguments, this, key);
+    contexts.iter().zip(keys).map(unset).collect()
+}
+
+fn about_one_host(
+    context: &Context,
+    role: Role,
+    arguments: &[Ident],
+    this: Span,
+    key: &TokenStream,
+) -> TokenStream {
+    let Context { extension, property, getter, value, scope } = context;
+    // Every property of the block blames the same token, so a type that is no host gives one error.
+    let (span, host_span) = (value.span, extension.host_span());
+    let default = getter.options.default_or_fallback().map(|it| closure(context, it, this));
     let (name, mut inputs) = roles::call(context, role, arguments.first(), default);
-    let (host, key) = match scope.as_ref().zip(arguments.last()) {
+    let host = match scope.as_ref().zip(arguments.last()) {
         Some((scope, argument)) => {
             inputs.push(argument.to_token_stream());
-            let id = extension.id().map(|id| with_self(id, this));
-            (scoped::host(context, &receiver, argument, id), scoped::column(context, scope, key))
+            scoped::host(context, role, scope, argument, this)
         }
-        None => {
-            let runtime = extension.runtime(span);
-            (host(context, &receiver, this), quote_spanned!(span=> #runtime::key(#key)))
-        }
+        None => host(context, this),
     };
-    let (name, spec) = (Ident::new(name, span), policy::spec_calls(context, role));
+    let (name, spec) = (Ident::new(name, span), spec(context, role, key));
     // The call ends where the host is, so that all properties give one error about its lifetime.
-    let key = quote_spanned!(host_span=> (#key #spec));
+    let spec = quote_spanned!(host_span=> (#spec));
+    let target =
+        match property.listed.as_ref().filter(|_| scope.is_none() && property.may_store(role)) {
+            Some(listed) => {
+                let listable = quote_spanned!(generated_at(listed)=> .listable::<#listed, _>());
+                let property =
+                    quote_spanned!(span=> __checked.property #spec.listed::<Self, #listed>(__host));
+                quote_spanned!(span=> (match #host #listable { (__host, __checked) => #property }))
+            }
+            None => quote_spanned!(span=> #host.property #spec),
+        };
+    if let (Some(on_cycle), [init, scope]) = (on_cycle(property, role), &inputs[..]) {
+        let stand_in = closure(context, on_cycle, this);
+        let call = quote_spanned!(generated_at(&on_cycle.token)=> .on_cycle(#stand_in, #init));
+        return quote_spanned!(span=> match #target #call { (__it, __init) => __it.#name(__init, #scope) });
+    }
     let end = (role == Role::Set).then(|| quote_spanned!(span=> ;));
-    quote_spanned!(span=> #host.property #key.#name(#(#inputs),*) #end)
+    quote_spanned!(span=> #target.#name(#(#inputs),*) #end)
 }
 
-/// The user's expressions that end up in a generated body.
-pub fn users_code(extension: &Extension, property: &Property, role: Role) -> TokenStream {
-    let options = &property.getter.options;
-    let default = options.default_or_fallback().and_then(|it| it.expression.as_ref());
-    let default = default.filter(|_| matches!(role, Role::Get | Role::Update | Role::Mut));
-    let expressions = [extension.host(), extension.id(), options.expression("key"), default];
-    expressions.iter().flatten().map(|expression| quote!(#expression;)).collect()
+fn about_all_hosts(
+    context: &Context,
+    role: Role,
+    argument: Option<&Ident>,
+    key: &TokenStream,
+) -> TokenStream {
+    let (span, spec) = (context.value.span, spec(context, role, key));
+    let name = Ident::new(roles::call(context, role, None, None).0, span);
+    let listed = context.property.listed.as_ref().filter(|_| role == Role::List);
+    let Some((scope, argument)) = context.scope.as_ref().zip(argument) else {
+        let types = listed.map(|listed| quote_spanned!(span=> ::<Self, #listed>));
+        return quote_spanned!(span=> #spec.#name #types());
+    };
+    let hosts = listed.map(|listed| scoped::list(context, scope, listed)).into_iter();
+    let scope = scoped::type_of(context.extension, scope, argument);
+    quote_spanned!(span=> #scope.#name(#(#hosts,)* #spec, #argument))
 }
 
-/// Whether it is `self`, or a format string that may capture it.
-fn names_self(token: &TokenTree) -> bool {
-    is_word(token, "self")
-        || matches!(token, TokenTree::Literal(it) if it.to_string().contains("{self"))
+/// The key, with how its values are taken in, stored and handed out.
+fn spec(context: &Context, role: Role, key: &TokenStream) -> TokenStream {
+    let (span, calls) = (context.value.span, policy::spec_calls(context, role));
+    let runtime = context.extension.runtime(span);
+    let key = match &context.scope {
+        Some(scope) => scoped::column(context, scope, key),
+        None => quote_spanned!(span=> #runtime::key(#key)),
+    };
+    quote!(#key #calls)
 }
 
-/// What `self` means in an accessor. Taking the user's own keeps the spans of their expression whole.
-fn self_span(extension: &Extension, property: &Property) -> Span {
-    let code = users_code(extension, property, Role::Get);
-    // A format string comes first, as its other captures would change with it.
-    let string = find(&code, &|token| names_self(token) && !is_word(token, "self"));
-    string.or_else(|| find(&code, &names_self)).map_or_else(Span::call_site, |this| this.span())
-}
-
-/// Makes every `self` the same variable as `this`, whichever `macro_rules!` each was written in.
-fn with_self(tokens: impl ToTokens, this: Span) -> TokenStream {
-    map_leaves(tokens, &mut |token| {
-        if names_self(token) {
-            token.set_span(token.span().resolved_at(this));
+fn host(context: &Context, this: Span) -> TokenStream {
+    let extension = context.extension;
+    let span = extension.host_span();
+    let (runtime, receiver) = (extension.runtime(span), Ident::new("self", this.located_at(span)));
+    let checked = |host| quote_spanned!(span=> #runtime::candidate(#host)[()].checked());
+    let host = match (extension.host(), Indirect::new(context).map(|it| it.bound)) {
+        (Some(host), _) => {
+            let host = with_self(paste_place(host), this);
+            quote_spanned!(span=> &*#runtime::maybe_candidate(#host)[()].checked())
         }
-    })
+        (None, Some(bound)) => checked(quote_spanned!(span=> <Self as #bound>::__host(#receiver))),
+        (None, None) => checked(quote!(#receiver)),
+    };
+    quote_spanned!(span=> #runtime::host(#host))
 }
 
 /// Makes the parameters reachable from a generated body, and returns those after the receiver.
@@ -102,30 +151,4 @@ fn bind_arguments(signature: &mut Signature, this: Span) -> Vec<Ident> {
         }
     }
     arguments
-}
-
-fn host(context: &Context, receiver: &Ident, this: Span) -> TokenStream {
-    let span = context.extension.host_span();
-    let reference = match (context.extension.host(), Indirect::new(context).map(|it| it.bound)) {
-        (Some(host), _) => with_self(paste_place(host), this),
-        (None, Some(bound)) => quote_spanned!(span=> <Self as #bound>::__host(#receiver)),
-        (None, None) => quote!(#receiver),
-    };
-    let runtime = context.extension.runtime(span);
-    quote_spanned!(span=> #runtime::host(#runtime::candidate(#reference)[()].checked()))
-}
-
-fn default_closure(context: &Context, default: &Given, this: Span) -> TokenStream {
-    let span = generated_at(&default.token);
-    let runtime = context.extension.runtime(span);
-    let value = match &default.expression {
-        Some(expression) => paste(with_self(expression, this)),
-        None => quote_spanned!(span=> #runtime::DefaultValue::default_value()),
-    };
-    let Some(scope) = &context.scope else { return quote_spanned!(span=> || #value) };
-    let Some(name) = &scope.name else { return quote_spanned!(span=> |_| #value) };
-    // The expression has the scope under the getter's name for it, and need not use it.
-    let reborrow = (!context.property.has("default")).then(|| quote_spanned!(span=> &*));
-    let used = (!name.to_string().starts_with('_')).then(|| quote_spanned!(span=> let _ = &#name;));
-    quote_spanned!(span=> |__scope| match #reborrow __scope { #name => { #used #value } })
 }

@@ -9,11 +9,11 @@ use syn::{PredicateType, Type, TypeParamBound, WherePredicate};
 use super::context::{Context, guard_unsized};
 use super::indirect::Indirect;
 use super::{attributes, policy};
-use crate::model::{Extension, Scope};
+use crate::model::{Extension, Identity, Scope};
 use crate::parse::Header;
 use crate::paste::paste;
 use crate::tokens::mentions;
-use crate::types::{bare, is_named, varies};
+use crate::types::{as_reference, bare, is_named, is_parameter, varies};
 
 pub struct Bounds {
     /// The block's, with the bounds.
@@ -34,7 +34,12 @@ impl Bounds {
         // Only a trait may give a parameter a default.
         header.generics.type_params_mut().for_each(|param| param.default = None);
         header.generics.const_params_mut().for_each(|param| param.default = None);
+        let is_blanket = is_parameter(&header.self_ty, &header.generics);
         for context @ Context { getter, value, scope, .. } in contexts {
+            bounds.add_listed(context);
+            if is_blanket {
+                of_receiver(context).into_iter().for_each(|bound| bounds.add(quote!(Self), bound));
+            }
             let ty = if value.is_alias { &value.returned } else { &value.stored };
             let parameters = parameters_in(extension, ty);
             // A getter's own where clause may say it for that property alone.
@@ -52,6 +57,8 @@ impl Bounds {
     pub fn of_trait(extension: &Extension, contexts: &[Context]) -> Self {
         let mut bounds = Self::as_written(extension);
         for (index, context @ Context { getter, value, scope, .. }) in contexts.iter().enumerate() {
+            bounds.add_listed(context);
+            of_receiver(context).into_iter().for_each(|bound| bounds.add_supertrait(bound));
             let mut needed = if scope.is_some() { vec![] } else { bounds.add_host(context, index) };
             // A bound on a concrete type is checked in the accessors, with better advice.
             if !varies(&value.stored, extension.header.generics()) {
@@ -84,6 +91,18 @@ impl Bounds {
     fn as_written(extension: &Extension) -> Self {
         let (allowances, beside, added) = Default::default();
         Self { header: extension.header.clone(), allowances, beside, added }
+    }
+
+    /// A listed host is kept like a value.
+    fn add_listed(&mut self, Context { extension, property, .. }: &Context) {
+        let Some(listed) = &property.listed else { return };
+        parameters_in(extension, listed).iter().for_each(|name| self.add(name, quote!('static)));
+        if mentions(listed, "Self") {
+            self.add_supertrait(quote!('static));
+        }
+        if lists_self(extension) {
+            self.add_supertrait(quote!(::core::marker::Sized));
+        }
     }
 
     /// Says that a trait's `Self` can hold the value, and returns what that needs of the value.
@@ -144,6 +163,43 @@ impl Bounds {
         if let (Header::Trait(header), true) = (&mut self.header, is_new) {
             header.supertraits.push(TypeParamBound::Verbatim(bound));
         }
+    }
+}
+
+/// Whether a `list_x` returns `Self` by value, which must then be sized.
+pub fn lists_self(extension: &Extension) -> bool {
+    extension.properties.iter().flat_map(|it| &it.listed).any(|host| is_named(host, &["Self"]))
+}
+
+/// What `list` and a scoped `host = self` need of a `Self` that could be any type.
+fn of_receiver(Context { extension, property, scope, value, .. }: &Context) -> Vec<TokenStream> {
+    let (runtime, identity) = (extension.runtime(value.span), extension.identity());
+    let (listed, is_pointee) = (property.listed.as_ref(), property.pointer_receiver().is_some());
+    let is_sync = scope.as_ref().is_some_and(|it| is_named(&it.reference.elem, &["SyncScope"]));
+    let thread_safe = is_sync.then(thread_safe).into_iter();
+    match (scope, identity, listed) {
+        _ if !identity.is_receiver() => Vec::new(),
+        (None, _, Some(host)) if !is_pointee => {
+            let clone = is_named(host, &["Self"]).then(|| quote!(::core::clone::Clone));
+            clone.into_iter().chain([quote!(#runtime::Listable<#host>)]).collect()
+        }
+        (Some(_), Identity::Address, Some(host)) if is_sync && as_reference(host).is_some() => {
+            vec![quote!(::core::marker::Sync)]
+        }
+        (Some(_), Identity::Allocation(_), _) if is_pointee => {
+            thread_safe.chain([quote!('static)]).collect()
+        }
+        (Some(_), Identity::Allocation(_), Some(host)) => {
+            let of_pointer = thread_safe.chain([quote!(#runtime::WeakHost)]);
+            of_pointer
+                .filter(|_| is_named(host, &["Self"]))
+                .chain([quote!(#runtime::IsWeakHost<Pointer = #host>)])
+                .collect()
+        }
+        (Some(_), Identity::Allocation(_), None) => {
+            vec![quote!(#runtime::IsWeakHost<Pointer: #(#thread_safe)*>)]
+        }
+        _ => Vec::new(),
     }
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, parse_quote};
 
-use super::body::users_code;
+use super::expressions::users_code;
 use crate::model::{Extension, Form, Property};
 use crate::options::Role;
 use crate::parse::Header;
@@ -20,6 +20,12 @@ pub fn level(extension: &Extension, property: &Property, role: Role) -> Option<A
     let may_hold_items = has_body && may_hold_items(users_code(extension, property, role));
     (property.written(role).is_none() && !may_hold_items)
         .then(|| parse_quote!(#[forbid(dead_code)]))
+}
+
+/// The same for the block's `reset`.
+pub fn level_of_reset(extension: &Extension) -> Option<Attribute> {
+    let (host, id) = (extension.host(), extension.id());
+    (!may_hold_items(quote!(#host #id))).then(|| parse_quote!(#[forbid(dead_code)]))
 }
 
 /// Whether there is a block or a macro call.

@@ -9,6 +9,7 @@ use syn::{
 
 use super::accessor::Accessor;
 use super::attributes::{self, Side};
+use super::bounds::lists_self;
 use super::dyn_compatibility;
 use crate::model::{DeclaredTrait, Extension};
 use crate::parse::{Header, Method, Other};
@@ -19,12 +20,12 @@ pub fn of_trait(
     extension: &Extension,
     declared: &DeclaredTrait,
     accessors: &[Accessor],
+    helpers: &[Method],
 ) -> Option<TokenStream> {
     let Header::Impl(header) = &extension.header else { return None };
     let DeclaredTrait { name, generics, supertraits, .. } = declared;
     let methods = accessors.iter().map(|accessor| accessor.for_trait(accessor.method.clone()));
-    let methods =
-        methods.chain(extension.helpers.clone()).map(|it| of_method(extension, header, it));
+    let methods = methods.chain(helpers.iter().cloned()).map(|it| of_method(extension, header, it));
     let others =
         extension.others.iter().map(|it| trait_half(it, &header.generics).unwrap_or(it.clone()));
     let attributes = attributes::of_block(&extension.attributes, Side::Trait);
@@ -34,6 +35,8 @@ pub fn of_trait(
     let (visibility, unsafety) = ((!is_private).then_some(&extension.visibility), &header.unsafety);
     let (keyword, where_clause) =
         (syn::Token![trait](header.impl_token.span), &generics.where_clause);
+    let sized = lists_self(extension).then(|| parse_quote!(::core::marker::Sized));
+    let supertraits = Vec::from_iter(supertraits.iter().cloned().chain(sized));
     let supertraits = (!supertraits.is_empty()).then(|| quote!(: #(#supertraits)+*));
     let parameters =
         if generics.params.is_empty() { no_parameters(name) } else { quote!(#generics) };

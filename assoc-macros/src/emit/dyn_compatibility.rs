@@ -9,7 +9,7 @@ use syn::visit::{self, Visit};
 use syn::{FnArg, ItemImpl, Receiver, ReceiverKind, Signature, Token, Type, parse_quote};
 
 use super::accessor::Accessor;
-use super::body::users_code;
+use super::expressions::users_code;
 use crate::model::Extension;
 use crate::parse::Method;
 use crate::tokens::{is_punct, mentions};
@@ -20,6 +20,7 @@ pub fn restrict_declared(extension: &Extension, header: &ItemImpl, signature: &m
     // `self: &Arc<Self>` rules out `dyn Ext` anyway, and is the receiver that unsized types have.
     if (stays_async(extension, signature) || is_obstacle(signature))
         && !may_be_unsized(&header.self_ty, &header.generics)
+        && !extension.has_static_accessor()
         && extension.properties.iter().all(|property| property.pointer_receiver().is_none())
     {
         require_sized(signature);
@@ -33,7 +34,11 @@ pub fn stays_async(extension: &Extension, signature: &Signature) -> bool {
 }
 
 /// For the trait form: the accessors that take a closure, and the methods that call those.
-pub fn restricted_in_trait(extension: &Extension, accessors: &[Accessor]) -> HashSet<String> {
+pub fn restricted_in_trait(
+    extension: &Extension,
+    accessors: &[Accessor],
+    helpers: &[Method],
+) -> HashSet<String> {
     let is_closure =
         |input: &FnArg| matches!(input, FnArg::Typed(it) if matches!(*it.ty, Type::ImplTrait(_)));
     let generated = accessors.iter().filter(|it| it.property.written(it.role).is_none());
@@ -41,14 +46,14 @@ pub fn restricted_in_trait(extension: &Extension, accessors: &[Accessor]) -> Has
         generated.filter(|it| it.property.pointer_receiver().is_none()).map(|it| &it.method);
     let mut restricted: HashSet<_> =
         on_self.filter(|it| it.signature.inputs.iter().any(is_closure)).map(Method::name).collect();
-    if restricted.is_empty() {
-        return restricted;
+    if restricted.is_empty() || extension.has_static_accessor() {
+        return HashSet::new();
     }
     // Only the user's code counts: a generated call is never one of a method of theirs.
     let code = |it: &Accessor| {
         it.method.body.clone().unwrap_or_else(|| users_code(extension, it.property, it.role))
     };
-    let others = extension.helpers.iter().map(|it| (it, it.body.to_token_stream()));
+    let others = helpers.iter().map(|it| (it, it.body.to_token_stream()));
     let methods: Vec<_> = accessors.iter().map(|it| (&it.method, code(it))).chain(others).collect();
     let without_self = methods.iter().filter(|(method, _)| !may_hand_out_self(&method.signature));
     let without_self = without_self.map(|(method, _)| method.name()).collect();

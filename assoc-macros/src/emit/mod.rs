@@ -8,9 +8,11 @@ mod context;
 mod dead_code;
 mod declaration;
 mod dyn_compatibility;
+mod expressions;
 mod indirect;
 mod key;
 mod policy;
+mod reset;
 mod roles;
 mod scoped;
 
@@ -21,6 +23,7 @@ use self::accessor::Accessor;
 use self::attributes::Side;
 pub use self::bounds::Bounds;
 use self::context::Context;
+pub use self::reset::declared as reset;
 use crate::model::{Extension, Form};
 use crate::options::Role;
 use crate::parse::{Header, Method};
@@ -31,14 +34,16 @@ pub fn extension(extension: &Extension) -> TokenStream {
         Form::Providing => Bounds::of_trait(extension, &contexts),
         _ => Bounds::of_impl(extension, &contexts),
     };
-    let mut all = Vec::new();
+    let (mut all, mut keys) = (Vec::new(), Vec::new());
     for (index, context) in contexts.iter().enumerate() {
         let (declaration, key) = key::of_property(context, index);
         bounds.beside.extend(declaration);
         all.extend(accessors(context).map(|accessor| accessor.filled_in(context, &key)));
+        keys.push(key);
     }
     bounds.beside.extend(scoped::refuse_zero_sized_host(extension));
-    assemble(extension, bounds, all)
+    bounds.beside.extend(reset::require_one_scope(extension));
+    assemble(extension, bounds, all, reset::defined(extension, &contexts, &keys))
 }
 
 pub fn contexts(extension: &Extension) -> Vec<Context<'_>> {
@@ -51,13 +56,20 @@ pub fn accessors<'a>(context: &Context<'a>) -> impl Iterator<Item = Accessor<'a>
 }
 
 /// Lays the parts out in the block's form.
-pub fn assemble(extension: &Extension, bounds: Bounds, accessors: Vec<Accessor>) -> TokenStream {
+pub fn assemble(
+    extension: &Extension,
+    bounds: Bounds,
+    accessors: Vec<Accessor>,
+    reset: Option<Method>,
+) -> TokenStream {
     let Bounds { header, allowances, beside, .. } = bounds;
     let Extension { attributes, visibility, helpers, others, .. } = extension;
+    // From here on, `reset` is like any other method with a body.
+    let helpers = Vec::from_iter(reset.into_iter().chain(helpers.iter().cloned()));
     match &extension.form {
         Form::Declaring(declared) => {
-            let declaration = declaration::of_trait(extension, declared, &accessors);
-            let methods = accessors.iter().map(|it| it.defined(true)).chain(helpers.clone());
+            let declaration = declaration::of_trait(extension, declared, &accessors, &helpers);
+            let methods = accessors.iter().map(|it| it.defined(true)).chain(helpers);
             let block = header.with_items(&declaration::impl_halves(methods, others));
             let attributes = attributes::of_block(attributes, Side::Impl);
             quote!(#declaration const _: () = { #beside #(#attributes)* #allowances #block };)
@@ -71,7 +83,7 @@ pub fn assemble(extension: &Extension, bounds: Bounds, accessors: Vec<Accessor>)
             quote!(const _: () = { #beside #private #(#attributes)* #allowances #block };)
         }
         Form::Providing => {
-            let methods = provided_methods(extension, &accessors);
+            let methods = provided_methods(extension, &accessors, helpers);
             let block = header.with_items(&quote!(#(#methods)* #(#others)*));
             quote!(#(#attributes)* #allowances #visibility #block #beside)
         }
@@ -93,12 +105,15 @@ fn private_trait(header: &Header, accessors: &[Accessor]) -> Option<TokenStream>
     })
 }
 
-fn provided_methods(extension: &Extension, accessors: &[Accessor]) -> Vec<Method> {
-    let restricted = dyn_compatibility::restricted_in_trait(extension, accessors);
+fn provided_methods(
+    extension: &Extension,
+    accessors: &[Accessor],
+    helpers: Vec<Method>,
+) -> Vec<Method> {
+    let restricted = dyn_compatibility::restricted_in_trait(extension, accessors, &helpers);
     let provide =
         |it: &Accessor| it.for_trait(it.defined(!restricted.contains(&it.property.name())));
-    let mut methods: Vec<_> =
-        accessors.iter().map(provide).chain(extension.helpers.clone()).collect();
+    let mut methods: Vec<_> = accessors.iter().map(provide).chain(helpers).collect();
     for method in methods.iter_mut().filter(|method| restricted.contains(&method.name())) {
         dyn_compatibility::require_sized(&mut method.signature);
     }

@@ -44,8 +44,7 @@ pub fn spec_calls(context: &Context, role: Role) -> TokenStream {
     let Context { property, value, scope, .. } = context;
     let (span, policy) = (value.span, property.policy);
     let (stores_default, is_mutable) = (property.has("default"), property.has("mutable"));
-    let may_store = role != Role::Take && (role != Role::Get || stores_default);
-    let may_link = may_store && scope.is_none() && policy != Policy::Assign;
+    let may_link = property.may_store(role) && scope.is_none() && policy != Policy::Assign;
     let links = may_link.then(|| quote_spanned!(span=> .by_links()[()].linked()));
     let input = policy.copies().then(|| match copy_target(&value.stored) {
         Some(_) => quote_spanned!(span=> .copied_from_target()),

@@ -6,7 +6,7 @@ use syn::{FnArg, PatType, ReturnType, Signature, Token, parse_quote, parse_quote
 
 use super::context::Context;
 use super::policy;
-use crate::model::{Property, Value};
+use crate::model::{Identity, Property, Scope, Value};
 use crate::options::Role;
 use crate::tokens::generated_at;
 use crate::types::to_type;
@@ -30,21 +30,23 @@ pub fn signature(context: &Context, role: Role) -> Signature {
     };
     let mut generics = getter.signature.generics.clone();
     let mut borrow = scope.as_ref().and_then(|scope| scope.reference.lifetime.clone());
+    let whole_scope = scope.as_ref().map(|scope| &scope.reference.elem);
+    let init = |result: &dyn ToTokens| {
+        let scope = whole_scope.map(|scope| quote_spanned!(span=> &mut #scope));
+        Some(("__init", quote_spanned!(span=> impl ::core::ops::FnOnce(#scope) -> #result)))
+    };
+    let (runtime, count) =
+        (extension.runtime(span), quote_spanned!(span=> ::core::primitive::usize));
     // `__value`, because hygiene does not keep a user's constant `value` from capturing a pattern.
     let (parameter, output) = match role {
         Role::Get | Role::Take => (None, Some(old())),
         Role::Set => (Some(("__value", new())), None),
         Role::Replace => (Some(("__value", new())), Some(old())),
-        Role::OrInit => {
-            let init = quote_spanned!(span=> impl ::core::ops::FnOnce() -> #stored);
-            (Some(("__init", init)), Some(quote!(#present)))
-        }
+        Role::OrInit => (init(stored), Some(quote!(#present))),
         Role::OrTryInit => {
             generics.params.push(parse_quote_spanned!(span=> __E));
             let result = |ty| quote_spanned!(span=> ::core::result::Result<#ty, __E>);
-            let stored = result(stored);
-            let init = quote_spanned!(span=> impl ::core::ops::FnOnce() -> #stored);
-            (Some(("__init", init)), Some(result(present)))
+            (init(&result(stored)), Some(result(present)))
         }
         Role::Update => {
             let (old, new) = (as_getter(&quote_spanned!(span=> &#stored)), as_getter(stored));
@@ -58,22 +60,40 @@ pub fn signature(context: &Context, role: Role) -> Signature {
             generics = names.signature.generics;
             (None, Some(quote_spanned!(span=> &#borrow mut #place)))
         }
+        Role::Peek if value.is_optional => (None, Some(quote!(#returned))),
+        Role::Peek => (None, Some(or_none(present))),
+        Role::List => {
+            let host = &property.listed;
+            (None, Some(quote_spanned!(span=> #runtime::Vec<(#host, #present)>)))
+        }
+        Role::Clear | Role::Unset => (None, Some(count)),
     };
-    let scope = scope.as_ref().map(|scope| &scope.reference.elem);
-    let scope = scope.map(|scope| ("__scope", quote_spanned!(span=> &#borrow mut #scope)));
+    let mutability = (!matches!(role, Role::Peek | Role::List)).then(|| Token![mut](span));
+    let scope = whole_scope.map(|it| ("__scope", quote_spanned!(span=> &#borrow #mutability #it)));
     let parameters = parameter.into_iter().chain(scope).map(|(name, ty)| {
         let name = Ident::new(name, span);
         FnArg::Typed(PatType { ty: Box::new(to_type(ty)), ..parse_quote!(#name: ()) })
     });
-    let receiver = getter.signature.receiver().cloned().map(FnArg::Receiver);
+    let receiver = getter.signature.receiver().filter(|_| !role.is_static());
+    let receiver = receiver.cloned().map(FnArg::Receiver);
     let output = output.map(|ty| Box::new(to_type(ty)));
     let name = Ident::new(&role.method_name(&property.name()), span);
-    Signature {
+    let mut signature = Signature {
         generics,
         inputs: receiver.into_iter().chain(parameters).collect(),
         output: output.map_or(ReturnType::Default, |ty| ReturnType::Type(Token![->](span), ty)),
         ..parse_quote_spanned!(span=> fn #name())
+    };
+    if borrows_briefly(context, role) {
+        Scope::release_host(&mut signature);
     }
+    signature
+}
+
+/// Whether it goes by the address of its host, but borrows that for the call only.
+pub fn borrows_briefly(context: &Context, role: Role) -> bool {
+    let by_address = matches!(context.extension.identity(), Identity::Address);
+    by_address && context.scope.is_some() && matches!(role, Role::Peek | Role::Unset)
 }
 
 /// The method of the runtime's property, with its arguments but for the scope.
@@ -92,8 +112,8 @@ pub fn call(
         false => quote_spanned!(value.span=> ::core::option::Option::Some(#argument)),
     };
     match (role, default) {
-        (Role::Get, None) if lends_from_scope => ("lend", vec![]),
-        (Role::Get, None) => ("get", vec![]),
+        (Role::Get, None) | (Role::Peek, _) if lends_from_scope => ("lend", vec![]),
+        (Role::Get, None) | (Role::Peek, _) => ("get", vec![]),
         (Role::Get, Some(fallback)) if !property.has("default") => ("get_or", vec![fallback]),
         (Role::Get, Some(default)) if !lends_from_scope => ("get_or_init", vec![default]),
         (Role::Get | Role::Mut, Some(default)) => ("get_mut_or_init", vec![default]),
@@ -101,10 +121,16 @@ pub fn call(
         (Role::Set, _) => ("set", vec![new()]),
         (Role::Take, _) => ("take", vec![]),
         (Role::Replace, _) => ("replace", vec![new()]),
+        (Role::OrInit, _) if lends_from_scope => ("get_mut_or_init", vec![argument]),
         (Role::OrInit, _) => ("get_or_init", vec![argument]),
+        (Role::OrTryInit, _) if lends_from_scope => ("lend_or_try_init", vec![argument]),
         (Role::OrTryInit, _) => ("get_or_try_init", vec![argument]),
         (Role::Update, None) => ("update", vec![argument]),
         (Role::Update, Some(default)) => ("update_or", vec![default, argument]),
+        (Role::List, _) if lends_from_scope => ("list_lent", vec![]),
+        (Role::List, _) => ("list", vec![]),
+        (Role::Clear, _) => ("clear", vec![]),
+        (Role::Unset, _) => ("unset", vec![]),
     }
 }
 
@@ -121,5 +147,9 @@ pub fn summary(property: &Property, role: Role) -> String {
         Role::OrTryInit => format!("Returns `{name}`, {after_init} and `Ok`"),
         Role::Update => format!("Replaces `{name}` atomically, by a closure that may rerun"),
         Role::Mut => format!("Gives `{name}` for changing in place"),
+        Role::Peek => format!("Returns what is stored of `{name}`, without a default or fallback"),
+        Role::List => format!("Lists each living host that has `{name}`, in the order of setting"),
+        Role::Clear => format!("Unsets `{name}` on every host, and returns how many had it"),
+        Role::Unset => format!("Unsets `{name}`"),
     }
 }

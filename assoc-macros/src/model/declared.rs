@@ -81,9 +81,10 @@ struct Repeated {
 impl Repeated {
     fn in_items(methods: &[Method], others: &[Other]) -> Self {
         let mut names = Self::default();
-        for Method { signature, .. } in methods {
+        for Method { signature, options, .. } in methods {
             let known = names.of_self.len();
             names.visit_signature(signature);
+            options.given.iter().flat_map(|it| &it.ty).for_each(|listed| names.visit_type(listed));
             // Its own bound may be what provides the name.
             let bounds = bounds_on(&parse_quote!(Self), &signature.generics);
             if bounds.iter().any(|bound| !mentions(bound, "Sized")) {

@@ -4,21 +4,24 @@
 //! keeps what `validate` needs to say how.
 
 mod declared;
+mod identity;
 mod property;
 mod scope;
 mod value;
 
 use std::collections::HashMap;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Expr, Visibility};
 
 pub use self::declared::{DeclaredTrait, trait_arguments};
+pub use self::identity::Identity;
 pub use self::property::Property;
 pub use self::scope::Scope;
+use self::scope::borrows_hosts;
 pub use self::value::{Value, inside_alias};
-use crate::options::{OPTIONS, Row};
+use crate::options::{OPTIONS, Role, Row};
 use crate::parse::{Block, Header, Method, Options, Other};
 use crate::paste::paste_pointee;
 use crate::tokens::{generated_at, is_punct, is_word, with_contents};
@@ -65,7 +68,7 @@ impl Extension {
             let owner = method.name().strip_prefix("set_").and_then(|name| by_name.get_mut(name));
             !owner.is_some_and(|owner| owner.claim_setter(method, &header, &options))
         });
-        if !options.has("id") && properties.iter().any(|it| it.scope.is_some()) {
+        if borrows_hosts(&options) && properties.iter().any(|it| it.scope.is_some()) {
             helpers.iter_mut().for_each(|helper| _ = Scope::fill_in_helper(helper, &header));
         }
         Self { attributes, visibility, header, form, options, properties, helpers, others }
@@ -77,6 +80,20 @@ impl Extension {
 
     pub fn id(&self) -> Option<&Expr> {
         self.options.expression("id")
+    }
+
+    pub fn identity(&self) -> Identity<'_> {
+        Identity::of(&self.options)
+    }
+
+    /// The name of the method that unsets all the properties.
+    pub fn reset(&self) -> Option<&Ident> {
+        self.options.reset.as_ref()
+    }
+
+    /// Whether an accessor has no receiver, which rules out `dyn Ext`.
+    pub fn has_static_accessor(&self) -> bool {
+        self.properties.iter().flat_map(Property::roles).any(Role::is_static)
     }
 
     /// Where an error about the host goes.
@@ -113,10 +130,15 @@ pub fn option_behind(
 ) -> Option<(String, &'static Row)> {
     let name = method.name();
     OPTIONS.iter().find_map(|row| {
-        let (_, before, after) = row.adds?;
+        let (role, before, after) = row.adds?;
         let getter = name.strip_prefix(before)?.strip_suffix(after)?;
+        let is_no_getter = match role {
+            // Their only argument is a scope, which may go by any name.
+            Role::Peek | Role::List | Role::Clear => method.signature.receiver().is_none(),
+            _ => method.has_own_arguments(),
+        };
         // `take_profit` can be a property beside `profit`.
-        let is_meant = getters.get(getter)?.has(row.name) || method.has_own_arguments();
+        let is_meant = getters.get(getter)?.has(row.name) || is_no_getter;
         is_meant.then(|| (getter.to_owned(), row))
     })
 }

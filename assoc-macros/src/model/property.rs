@@ -1,12 +1,12 @@
 //! One property: its getter, its value and the accessors that it gets.
 
-use syn::{GenericParam, Generics, ReceiverKind, Type};
+use syn::{GenericParam, Generics, Type};
 
+use super::identity::{Identity, listed_host, pointer_receiver};
 use super::scope::Scope;
 use super::value::Value;
 use crate::options::{OPTIONS, Role};
 use crate::parse::{Header, Method, Options, Policy};
-use crate::types::{as_reference, is_named};
 
 pub struct Property {
     pub getter: Method,
@@ -18,6 +18,8 @@ pub struct Property {
     pub setters_scope: Option<Scope>,
     /// The block's parameters and the getter's lifetimes, none of which a constant can name.
     pub generics: Generics,
+    /// The `H` of `list_x`.
+    pub listed: Option<Type>,
 }
 
 impl Property {
@@ -29,7 +31,9 @@ impl Property {
         generics.params.extend(lifetimes.map(GenericParam::Lifetime));
         let value = Value::new(&getter, scope.as_ref(), &generics, block);
         let policy = getter.options.policy.or(block.policy).unwrap_or_default();
-        Self { getter, written_setter: None, value, policy, scope, setters_scope: None, generics }
+        let listed = listed_host(&getter, scope.as_ref(), Identity::of(block));
+        let (written_setter, setters_scope) = (None, None);
+        Self { getter, written_setter, value, policy, scope, setters_scope, generics, listed }
     }
 
     /// Takes a method that has the name of its setter, unless it is none. Returns whether it has.
@@ -60,6 +64,20 @@ impl Property {
         self.getter.options.has(option)
     }
 
+    /// Whether the getter has a second parameter. If that is no scope, it has an error of its own.
+    pub fn takes_scope(&self) -> bool {
+        self.getter.signature.inputs.len() > 1
+    }
+
+    /// Whether the accessor can give a host the property.
+    pub fn may_store(&self, role: Role) -> bool {
+        match role {
+            Role::Get => self.has("default"),
+            Role::Take | Role::Peek | Role::List | Role::Clear | Role::Unset => false,
+            _ => true,
+        }
+    }
+
     /// Its accessors, the getter first.
     pub fn roles(&self) -> Vec<Role> {
         let mut roles = vec![Role::Get];
@@ -82,9 +100,6 @@ impl Property {
 
     /// The `P` of `self: &P`, unless that is `Self`.
     pub fn pointer_receiver(&self) -> Option<&Type> {
-        let ReceiverKind::Typed(_, ty) = &self.getter.signature.receiver()?.kind else {
-            return None;
-        };
-        Some(&*as_reference(ty)?.elem).filter(|pointer| !is_named(pointer, &["Self"]))
+        pointer_receiver(&self.getter)
     }
 }

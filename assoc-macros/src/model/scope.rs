@@ -21,7 +21,7 @@ pub struct Scope {
     /// What `default` and `fallback` call it, unless it is `_`.
     pub name: Option<Ident>,
     pub reference: TypeReference,
-    /// The `'a` of `Scope<'a>`. Only an alias on an id host has none.
+    /// The `'a` of `Scope<'a>`. Only an alias has none, if the host is not borrowed.
     pub lifetime: Option<Lifetime>,
     /// Whether the type has another name, and does not show its lifetime.
     pub is_alias: bool,
@@ -43,7 +43,7 @@ impl Scope {
             && !is_primitive(ty)
             && !is_named(ty, &["str", "Self"])
             && !is_parameter(ty, header.generics());
-        may_be_scope.then(|| Self::fill_in(method, index, header, !block.has("id")))?
+        may_be_scope.then(|| Self::fill_in(method, index, header, borrows_hosts(block)))?
     }
 
     /// A method with a body could not call the accessors unless it borrowed its host as they do.
@@ -115,6 +115,11 @@ impl Scope {
         written.unwrap_or_else(|| declare_lifetime(method, "s", header))
     }
 
+    /// Borrows an accessor's host for the call only.
+    pub fn release_host(signature: &mut Signature) {
+        receiver_lifetime(signature).map(Option::take);
+    }
+
     /// Makes this the type of an accessor's last parameter.
     pub fn write_into(&self, signature: &mut Signature) {
         if let Some(FnArg::Typed(last)) = signature.inputs.last_mut() {
@@ -128,6 +133,11 @@ impl Scope {
         (lifetime.is_some() && *lifetime == self.reference.lifetime && *lifetime != self.lifetime)
             .then_some(&**elem)
     }
+}
+
+/// Whether a scope goes by the address of this block's hosts.
+pub(super) fn borrows_hosts(block: &Options) -> bool {
+    !block.has("id") && !block.has("host")
 }
 
 /// Writes a lifetime wherever a return type leaves out that of `self`.

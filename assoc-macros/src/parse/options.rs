@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Path, Token};
+use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Path, Token, Type};
 
 use super::policy::Policy;
 use crate::errors::{Errors, closest};
@@ -17,6 +17,7 @@ use crate::tokens::{find, relocate};
 pub struct Options {
     pub given: Vec<Given>,
     pub policy: Option<Policy>,
+    pub reset: Option<Ident>,
     runtime: Option<Path>,
 }
 
@@ -26,6 +27,9 @@ pub struct Given {
     /// Where errors point. If it is misspelt, `row` is a guess.
     pub token: Ident,
     pub expression: Option<Expr>,
+    pub ty: Option<Type>,
+    /// Whether what follows its name could not be read.
+    pub is_faulty: bool,
 }
 
 /// `is_getter` allows for the attribute under another name.
@@ -131,9 +135,9 @@ impl Options {
         let row = closest(&word, OPTIONS.iter().map(|row| (row.name, row)));
         let row @ Row { name, .. } = row.ok_or_else(|| unknown(&word, span, place))?;
         // Even a mistaken option is kept, so that what depends on it gives no second error.
-        let mut given = Given { row, token, expression: None };
+        let mut given = Given { row, token, expression: None, ty: None, is_faulty: false };
         let argument = self.read_argument(&mut given, input);
-        self.given.push(given);
+        self.given.push(Given { is_faulty: argument.is_err(), ..given });
         if word != *name {
             let message = format!("unknown option `{word}`; did you mean `{name}`?");
             return Err(Error::new(span, message));
@@ -160,7 +164,12 @@ impl Options {
             Takes::OptionalExpression if input.peek(Token![=]) => {
                 given.expression = Some(argument(given, input)?);
             }
-            Takes::OptionalExpression | Takes::Nothing => {}
+            Takes::OptionalType if input.peek(Token![=]) => {
+                given.ty = Some(argument(given, input)?)
+            }
+            Takes::Value => given.expression = Some(argument(given, input)?),
+            Takes::Name => self.reset = Some(argument(given, input)?),
+            Takes::OptionalExpression | Takes::OptionalType | Takes::Nothing => {}
         }
         Ok(())
     }
@@ -205,5 +214,8 @@ fn usage(Row { name, takes, .. }: &Row) -> String {
         Takes::Path => format!("write it as `{name} = path`, without quotes"),
         Takes::Expression(usage) => format!("write it as {usage}"),
         Takes::OptionalExpression => format!("write it as `{name}` or `{name} = expression`"),
+        Takes::Value => format!("write it as `{name} = expression`"),
+        Takes::OptionalType => format!("write it as `{name}` or `{name} = Type`, without quotes"),
+        Takes::Name => format!("write it as `{name} = name_of_method`, without quotes"),
     }
 }

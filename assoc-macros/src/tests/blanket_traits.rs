@@ -51,12 +51,13 @@ macro_rules! beside_blanket_traits {
 beside_blanket_traits! {
     [
         assigned assigned_and_mutable assigned_with_default by_cloning by_links by_sharing checked
-        copied_from_target copied_whole get get_mut get_mut_or_init get_or get_or_init get_or_try_init
-        in_cell in_option inside lend linked owned property replace set take update update_or
+        clear copied_from_target copied_whole get get_mut get_mut_or_init get_or get_or_init get_or_try_init
+        in_cell in_option inside lend lend_or_try_init linked list list_lent listable listed on_cycle owned
+        property replace set take unset update update_or
     ]
-    [] {
+    [reset = forget] {
         pub(self) impl<T: Clone> Global<T> for Rc<u8> {
-            #[associated_property(take, replace, or_init, or_try_init, update)]
+            #[associated_property(take, replace, or_init, or_try_init, update, list, clear, peek)]
             fn number(&self) -> Option<u8>;
             #[associated_property(policy = "copy", fallback, update)]
             fn text(&self) -> String;
@@ -72,13 +73,13 @@ beside_blanket_traits! {
             fn lent(&self) -> Option<Lent<T>>;
         }
     }
-    [] {
+    [reset = wipe] {
         pub(self) impl Scoped for str {
-            #[associated_property(mutable, take, replace)]
+            #[associated_property(mutable, take, replace, or_try_init, list, clear, peek)]
             fn loan(&self, scope: &Scope) -> Option<&u8>;
             #[associated_property(policy = "assign", mutable)]
             fn copy(&self, scope: &Scope) -> Option<u8>;
-            #[associated_property(default = 2, mutable)]
+            #[associated_property(default = 2, mutable, on_cycle = 0, list)]
             fn memo(&self, scope: &mut Scope) -> u8;
             #[associated_property(fallback = 3)]
             fn spare(&self, scope: &Scope) -> u8;
@@ -86,7 +87,16 @@ beside_blanket_traits! {
     }
     [id = *self] {
         pub(self) impl Numbered for u8 {
+            #[associated_property(list)]
             fn label(&self, scope: &Scope) -> Option<String>;
+        }
+    }
+    [host = Option::as_ref(self)] {
+        pub(self) impl Optional for Option<Rc<u8>> {
+            #[associated_property(list = Rc<u8>)]
+            fn global(&self) -> Option<u8>;
+            #[associated_property(list = Rc<u8>)]
+            fn scoped(&self, scope: &Scope) -> Option<u8>;
         }
     }
     =>
@@ -105,6 +115,11 @@ beside_blanket_traits! {
         7.set_label(Some("seven".to_owned()), &mut scope);
         assert_eq!((word.memo(&mut scope), word.spare(&scope), word.loan(&scope)), (3, 3, Some(&4)));
         assert_eq!(7.label(&scope).unwrap(), "seven");
+        assert_eq!((str::list_memo(&scope), word.wipe(&mut scope)), (vec![(word, 3)], 2));
+
+        Some(host.clone()).set_global(Some(5));
+        Some(host.clone()).set_scoped(Some(6), &mut scope);
+        assert_eq!([Option::list_global(), Option::list_scoped(&scope)], [5, 6].map(|it| [(host.clone(), it)]));
     }
 }
 

@@ -6,12 +6,12 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use quote::quote;
 
-fn seeds() -> [(TokenStream, TokenStream); 7] {
+fn seeds() -> [(TokenStream, TokenStream); 8] {
     let items = quote! {
         /// Docs.
-        #[associated_property(policy = "copy_nonatomic", take, replace, or_init, update)]
+        #[associated_property(policy = "copy_nonatomic", take, replace, or_init, update, peek, list = Arc<T>)]
         fn r#type(&self) -> Option<Lent<Arc<dyn A + B>>>;
-        #[associated_property(default = self.0, readonly)]
+        #[associated_property(default = self.0, readonly, list = u8, clear)]
         #[expect(unused)]
         fn size(self: &Arc<Self>) -> Vec<T> where Self: Sized;
         fn link(&self) -> Alias<'static, T::Item>;
@@ -23,9 +23,9 @@ fn seeds() -> [(TokenStream, TokenStream); 7] {
         call!();
     };
     let scoped = quote! {
-        #[associated_property(default, mutable, policy = "copy_nonatomic")]
+        #[associated_property(default, mutable, policy = "copy_nonatomic", on_cycle = self.0, list = &'t H<'t>)]
         fn all<'t>(&'t self, scope: &mut SyncScope<'t>) -> &Vec<&'t T>;
-        #[associated_property(take, replace, mutable)]
+        #[associated_property(take, replace, mutable, or_init, or_try_init, peek, clear)]
         fn one(&self, _: &Alias) -> Option<&u8>;
     };
     [
@@ -34,11 +34,12 @@ fn seeds() -> [(TokenStream, TokenStream); 7] {
             quote!(#[deprecated] pub(self) impl<'a, T: ?Sized, const N: u8> Ext<T, N> for &'a H where T: X { #items }),
         ),
         (quote!(id = *self), quote!(trait Ext<T> { #scoped })),
-        (quote!(), quote!(pub impl<'t> Ext for H<'t> { #scoped })),
+        (quote!(reset = r#try), quote!(pub impl<'t> Ext for H<'t> { #scoped })),
+        (quote!(host = self, reset = x), quote!(impl<H> Ext for H { #scoped })),
         (
             quote!(),
             quote!(impl Ext for H {
-                    #[associated_property(fallback = scope.x, mutable, take, replace)]
+                    #[associated_property(fallback = scope.x, list, mutable, take, replace)]
                     fn near<'s>(&self, scope: &'s mut Scope<'_>) -> Option<&'s Self>;
                     fn set_near(&self, _: u8, _: &mut Alias);
                     #[associated_property(key = &KEY, or_try_init)]
@@ -58,7 +59,7 @@ fn seeds() -> [(TokenStream, TokenStream); 7] {
 fn spare_tokens() -> Vec<TokenTree> {
     let tokens = quote! {
         self Self super crate _ r#fn set_ set_0 fn pub impl trait for mut const unsafe extern default dyn
-        where policy host id Scope Option Lent T "weak" "" b"x" 1 'c' , ; : = & < > ! # ? . * () [] {} [cfg()] (in a)
+        where policy host id list reset Scope Option Lent T "weak" "" b"x" 1 'c' , ; : = & < > ! # ? . * () [] {} [cfg()] (in a)
     };
     tokens.into_iter().collect()
 }
@@ -101,7 +102,7 @@ fn the_seeds_are_valid_but_for_the_last() {
         crate::validate::extension(&crate::Extension::new(block, options), &mut errors);
         errors.first().is_some()
     };
-    assert_eq!(seeds().map(has_error), [false, false, false, true, false, false, true]);
+    assert_eq!(seeds().map(has_error), [false, false, false, false, true, false, false, true]);
 }
 
 proptest! {

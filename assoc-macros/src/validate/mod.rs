@@ -1,6 +1,7 @@
 //! Finds the mistakes in a model, and changes nothing. Every error about meaning is raised here.
 
 pub mod helper;
+pub mod hosts;
 mod names;
 mod options;
 mod signature;
@@ -18,6 +19,7 @@ use crate::parse::Header;
 pub fn extension(extension: &Extension, errors: &mut Errors) {
     errors.extend(form(extension).err());
     options::of_block(extension, errors);
+    errors.extend(hosts::of_reset(extension).err());
     let mut methods: Vec<_> = extension.helpers.iter().collect();
     errors.extend(methods.iter().filter_map(|it| helper::check(&extension.properties, it).err()));
     for property in &extension.properties {
@@ -62,7 +64,8 @@ pub fn form(extension: &Extension) -> syn::Result<()> {
 fn getter(extension: &Extension, property: &Property) -> Result<(), Error> {
     let checked = signature::of_getter(property)
         .and_then(|()| storable::check(&extension.header, property))
-        .and_then(|()| value::check(&extension.header, property));
+        .and_then(|()| value::check(&extension.header, property))
+        .and_then(|()| hosts::of_list(extension, property));
     let may_mean_required =
         matches!(extension.form, Form::Providing) && property.getter.options.given.is_empty();
     match checked {

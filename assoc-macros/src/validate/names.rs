@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use syn::ext::IdentExt;
+
 use crate::errors::{Errors, closest};
 use crate::model::{Extension, option_behind};
 use crate::parse::{Method, Options};
@@ -37,6 +39,10 @@ pub fn of_methods(extension: &Extension, errors: &mut Errors) {
                 );
             }
         }
+    }
+    if let Some(reset) = extension.reset().filter(|it| taken.contains_key(&it.unraw().to_string()))
+    {
+        errors.at(reset, format!("the block has a method `{reset}` already; rename one"));
     }
 }
 

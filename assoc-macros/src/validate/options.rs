@@ -26,10 +26,8 @@ pub fn of_block(extension: &Extension, errors: &mut Errors) {
         }
     }
     let any_scoped = properties.iter().any(|property| property.scope.is_some());
-    if let Some(host) = extension.host().filter(|_| any_scoped) {
-        let message = "`host` is not for scoped properties; write `id = …`, or nothing to go by \
-                       address, and give the other properties a block of their own";
-        errors.at(host, message);
+    if let Some(host) = extension.host().filter(|_| any_scoped && extension.id().is_some()) {
+        errors.at(host, "`host` and `id` each say what the host is; remove one");
     } else if let Some(id) = extension.id().filter(|_| properties.iter().any(is_global)) {
         let message = "`id` is for scoped properties, so each getter here must take `scope: &Scope`; \
                        without a scope write `host = ById::<Self>::new(…)`, where a reused id \
@@ -53,6 +51,13 @@ pub fn of_property(property: &Property, errors: &mut Errors) {
         _ => None,
     };
     each_option(&property.getter.options, Place::Getter, misfit, errors);
+    let initialises = ["default", "or_init", "or_try_init"].iter().any(|it| property.has(it));
+    let on_cycle = property.getter.options.get("on_cycle").filter(|it| !it.is_faulty);
+    if let Some(on_cycle) = on_cycle.filter(|_| property.scope.is_some() && !initialises) {
+        let message = "`on_cycle` stands in while a value is computed and stored; add `default`, \
+                       `or_init` or `or_try_init`, or remove it";
+        errors.at(&on_cycle.token, message);
+    }
     let shared = property.scope.as_ref().filter(|scope| scope.reference.mutability.is_none());
     if let Some(scope) = shared.filter(|_| property.has("default")) {
         let message = "a `default` is stored, so the getter takes the scope by `&mut`; \
@@ -93,7 +98,7 @@ fn each_option(
 
 /// A getter whose second parameter is no scope is neither scoped nor global, and has its own error.
 fn is_global(property: &Property) -> bool {
-    property.getter.signature.inputs.len() < 2
+    !property.takes_scope()
 }
 
 /// Whether the id is `*self`, and the host has a lifetime which nothing makes `'static`.

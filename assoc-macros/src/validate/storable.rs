@@ -20,8 +20,25 @@ const BORROWS: &str = "a value can outlive any borrow, so it must be `'static`; 
 const BORROWS_IN_SCOPE: &str = "a value may borrow only for the scope's lifetime; name that, and \
                                 use no other: `fn x<'a>(&'a self, scope: &Scope<'a>) -> Option<&'a Node<'a>>`";
 
+const LISTED: &str =
+    "`list = …` takes the type of the pointer or the id, which is named and `'static`";
+
+const LISTED_IN_SCOPE: &str = "a listed host is a named type that borrows only for the scope's \
+                               lifetime; name that, and use no other: `list = &'a Node<'a>`";
+
 pub fn check(header: &Header, property: &Property) -> syn::Result<()> {
     search(header, property).result
+}
+
+/// A listed host is kept like a value.
+pub fn check_listed(header: &Header, property: &Property, host: &Type) -> syn::Result<()> {
+    let (generics, scope) = (&property.generics, property.scope.as_ref());
+    let mut search = Search { header, generics, scope, result: Ok(()), is_ill_formed: false };
+    search.visit_type(host);
+    search.result.or_else(|error| match scope {
+        Some(_) => refuse(error.to_compile_error(), LISTED_IN_SCOPE),
+        None => refuse(error.to_compile_error(), LISTED),
+    })
 }
 
 /// Whether the compiler would refuse the type too, wherever it is repeated.

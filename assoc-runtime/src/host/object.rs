@@ -41,7 +41,9 @@ pub struct Object<T>(Arc<Inner<T>>);
 /// A pointer to an [`Object`] that does not keep it alive.
 pub struct WeakObject<T>(Weak<Inner<T>>);
 
-/// Fields drop in order, so the associations outlive the value.
+/// Fields drop in order, so the associations outlive the value. A scope needs the value to be first
+/// in memory too.
+#[repr(C)]
 struct Inner<T> {
     value: T,
     identity: Identity,
@@ -194,6 +196,13 @@ impl<T> WeakObject<T> {
 
     pub(crate) fn strong_count(&self) -> usize {
         self.0.strong_count()
+    }
+}
+
+#[doc(hidden)]
+impl<T> From<WeakObject<T>> for AnyWeak {
+    fn from(weak: WeakObject<T>) -> Self {
+        weak.0.into()
     }
 }
 

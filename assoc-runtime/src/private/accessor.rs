@@ -2,6 +2,7 @@
 
 use super::advice::{CheckResult, IsKnown};
 use super::advice_host::IsHost;
+use super::advice_list::IsListable;
 use super::spec::{Spec, Static};
 use crate::host::Holds;
 use crate::property::{Intake, Output, Property, Storage};
@@ -28,5 +29,15 @@ impl<'host, H: ?Sized> CheckedHost<'host, H> {
         I: Intake<V>,
     {
         Is::then(Property::new(spec.key.0, self.0))
+    }
+}
+
+impl<'host, H> CheckedHost<'host, H> {
+    /// Also gives the host itself, for the property's `listed`.
+    pub fn listable<As, Is: CheckResult>(self) -> Is::Then<(&'host H, Self)>
+    where
+        H: IsListable<As, Is>,
+    {
+        Is::then((self.0, self))
     }
 }

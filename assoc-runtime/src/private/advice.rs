@@ -25,18 +25,19 @@ impl CheckResult for Passed {
 pub trait Impossible {}
 
 macro_rules! check {
-    ($(#[$advice:meta])* $name:ident $(: $($bound:tt)+)?) => {
+    ($(#[$advice:meta])* $name:ident $(<$other:ident>)?) => {
         $(#[$advice])*
-        pub trait $name<Result> {}
+        pub trait $name<$($other,)? Result> {}
+    };
+    ($(#[$advice:meta])* $name:ident $(<$other:ident>)?: $($bound:tt)+) => {
+        check!($(#[$advice])* $name $(<$other>)?);
 
-        $(
-            #[diagnostic::do_not_recommend]
-            impl<T: $($bound)+> $name<Passed> for T {}
+        #[diagnostic::do_not_recommend]
+        impl<T: $($bound)+, $($other)?> $name<$($other,)? Passed> for T {}
 
-            // Given only one impl, inference would take its result without looking at its bounds.
-            #[diagnostic::do_not_recommend]
-            impl<T: Impossible + ?Sized> $name<()> for T {}
-        )?
+        // Given only one impl, inference would take its result without looking at its bounds.
+        #[diagnostic::do_not_recommend]
+        impl<T: Impossible + ?Sized, $($other)?> $name<$($other,)? ()> for T {}
     };
 }
 

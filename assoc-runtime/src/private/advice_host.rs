@@ -1,10 +1,12 @@
 //! Says why something is no host. A host passes through `candidate(host)[()].checked()` unchanged.
 
+use std::borrow::Borrow;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::advice::{CheckResult, Impossible, Passed, check};
 use super::choice::{Any, Case, Fits, Or, or};
-use crate::host::{ById, Host};
+use crate::host::{ById, Host, OptionalHost};
 
 check! {
     #[diagnostic::on_unimplemented(
@@ -13,7 +15,7 @@ check! {
         note = "for a plain or borrowed value, keep the values in a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
         note = "without a scope, a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`",
         note = "if it lives in such a pointer, implement the trait for the pointer, or take `self: &Arc<Self>` or `self: &Rc<Self>`",
-        note = "if it holds such a pointer, name the field: `#[associated_property(host = self.0)]`",
+        note = "if it holds such a pointer or an `Option` of one, name that: `#[associated_property(host = self.0)]`",
         note = "if it has an id, use that: `#[associated_property(host = ById::<Self>::new(self.id()))]`; a reused id inherits the values unless it is watched or guarded",
         note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
     )]
@@ -33,16 +35,38 @@ check! {
 
 pub enum Hosts {}
 pub enum NearMiss {}
+pub enum Options {}
 
 impl<H: Host + ?Sized> Fits<H> for Any<Hosts> {}
 impl<T: ?Sized> Fits<Arc<T>> for NearMiss {}
 impl<Tag: ?Sized, Id, Table, Watch> Fits<ById<Tag, Id, Table, Watch>> for NearMiss {}
+impl<H> Fits<Option<H>> for Options {}
+impl<H> Fits<&Option<H>> for Options {}
 
 type Candidate<H, T> = Or<Any<Hosts>, H, T, Or<NearMiss, H, T, Or<Any, H, T>>>;
+type MaybeCandidate<H, T> = Or<Any<Hosts>, H, T, Or<Options, H, T, Candidate<H, T>>>;
 
 #[inline(always)]
 pub fn candidate<H: ?Sized>(host: &H) -> Candidate<H, &H> {
     or(host, or(host, or(host, ())))
+}
+
+/// For `host = …`, which may be an `Option` too. Its `checked()` dereferences to the host.
+#[inline(always)]
+pub fn maybe_candidate<H: ?Sized>(host: &H) -> MaybeCandidate<H, &H> {
+    or(host, or(host, candidate(host)))
+}
+
+impl<'host, O> Case<Options, O, &'host O> {
+    /// `ManuallyDrop` is there only for its `Deref`.
+    pub fn checked<H: IsHost<Is>, Is: CheckResult>(
+        self,
+    ) -> Is::Then<ManuallyDrop<OptionalHost<'host, H>>>
+    where
+        O: Borrow<Option<H>>,
+    {
+        Is::then(ManuallyDrop::new(OptionalHost(self.0.borrow().as_ref())))
+    }
 }
 
 impl<Pointee: ?Sized, T> Case<NearMiss, Arc<Pointee>, T> {

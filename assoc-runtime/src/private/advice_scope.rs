@@ -8,13 +8,14 @@ use std::sync::Arc;
 use super::advice::{CheckResult, Impossible, Passed, check};
 use super::choice::{Any, Case, Fits, Or, or};
 use crate::host::Object;
-use crate::scope::{HashedId, MayKeep, Scope, SyncScope};
+use crate::scope::{HashedId, MayKeep, Scope, SyncScope, WeakHost};
 
 check! {
     #[diagnostic::on_unimplemented(
         message = "a scope would take each clone of this `{Self}` for another host",
         label = "a pointer",
-        note = "put the block on the type that it points to, whose methods the pointer has too"
+        note = "give the block `host = self`, so that the host is the allocation",
+        note = "or put the block on the type that it points to, whose methods the pointer has too"
     )]
     IsNoPointer
 }
@@ -64,21 +65,70 @@ impl IsScope<Passed> for SyncScope<'_> {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "a `SyncScope` cannot keep ids of type `{Self}`, because that is not `Send + Sync`",
+    message = "a `SyncScope` cannot keep ids or hosts of type `{Self}`, because that is not `Send + Sync`",
     label = "cannot be shared among threads",
-    note = "if it is a pointer, use its address: `.addr()`; or use a `Scope`, which stays on its thread"
+    note = "use a `Scope`, which stays on its thread",
+    note = "if this id is a pointer, use its address: `.addr()`",
+    note = "if this host is kept for `list` or for `host = …`, go by `id = …` instead"
 )]
-pub trait IsIdIn<C, Result> {}
+pub trait IsKeptIn<C, Result> {}
 
 #[diagnostic::do_not_recommend]
-impl<Id, C: MayKeep<Id>> IsIdIn<C, Passed> for Id {}
+impl<T, C: MayKeep<T>> IsKeptIn<C, Passed> for T {}
 
 #[diagnostic::do_not_recommend]
-impl<Id, C: Impossible> IsIdIn<C, ()> for Id {}
+impl<T, C: Impossible> IsKeptIn<C, ()> for T {}
+
+/// What `host = …` may be in a scope.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the `host` of a scoped property",
+    label = "not an `Arc`, `Rc` or `Object`",
+    note = "in a scope, `host = …` takes one of those, or an `Option` of one",
+    note = "for an id, write `id = …`; to go by the address of `self`, remove `host`"
+)]
+pub trait IsWeakHost<Result = Passed> {
+    /// The pointer inside any references and `Option`.
+    type Pointer: WeakHost;
+
+    #[doc(hidden)]
+    fn __assoc_pointer(&self) -> Option<&Self::Pointer>;
+}
+
+macro_rules! weak_hosts {
+    ($($pointer:ident<T $(: ?$sized:ident)?>),*) => {$(
+        impl<T: 'static $(+ ?$sized)?> IsWeakHost for $pointer<T> {
+            type Pointer = Self;
+
+            fn __assoc_pointer(&self) -> Option<&Self> {
+                Some(self)
+            }
+        }
+    )*};
+}
+
+weak_hosts!(Arc<T: ?Sized>, Rc<T: ?Sized>, Object<T>);
+
+impl<H: IsWeakHost<Is> + ?Sized, Is> IsWeakHost<Is> for &H {
+    type Pointer = H::Pointer;
+
+    fn __assoc_pointer(&self) -> Option<&H::Pointer> {
+        H::__assoc_pointer(self)
+    }
+}
+
+impl<H: IsWeakHost<Is>, Is> IsWeakHost<Is> for Option<H> {
+    type Pointer = H::Pointer;
+
+    fn __assoc_pointer(&self) -> Option<&H::Pointer> {
+        H::__assoc_pointer(self.as_ref()?)
+    }
+}
+
+pub struct TypeOf<C: ?Sized>(PhantomData<C>);
 
 #[inline(always)]
-pub fn type_of<C: IsScope<Is> + ?Sized, Is: CheckResult>(_scope: &C) -> Is::Then<PhantomData<C>> {
-    Is::then(PhantomData)
+pub fn type_of<C: IsScope<Is> + ?Sized, Is: CheckResult>(_scope: &C) -> Is::Then<TypeOf<C>> {
+    Is::then(TypeOf(PhantomData))
 }
 
 pub enum SharedPointer {}

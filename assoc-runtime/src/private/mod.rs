@@ -6,7 +6,7 @@
 //! host(self).property(key(&KEY).by_cloning()[()].owned()).get()
 //! ```
 //!
-//! To follow it to the table, read `accessor` (or `scoped`), `spec` and `choice`. The `advice` files
+//! To follow it to the table, read `accessor` (or `scoped`, or `all_hosts`), `spec` and `choice`. The `advice` files
 //! only improve errors.
 //!
 //! Each method that an expansion calls is inherent and takes `self` by value. Any other call could
@@ -15,26 +15,35 @@
 mod accessor;
 mod advice;
 mod advice_host;
+mod advice_list;
 mod advice_scope;
 mod advice_type;
 mod advice_value;
+mod all_hosts;
 mod choice;
 mod family;
+mod listed;
 mod scoped;
 mod spec;
 
+pub use std::vec::Vec;
+
 pub use accessor::host;
-pub use advice_host::candidate;
-pub use advice_scope::{Alias, Scoped, by_address, by_size, is_sync, refuse_zero_size, type_of};
+pub use advice_host::{candidate, maybe_candidate};
+pub use advice_list::cloneable;
+pub use advice_scope::{
+    Alias, IsWeakHost, Scoped, by_address, by_size, is_sync, refuse_zero_size, type_of,
+};
 pub use advice_type::{Checked, Optional, require_option, require_sized, require_well_formed};
 pub use advice_value::{DefaultValue, shared_key};
 pub use assoc_macros::associated_property;
 pub use family::KeyFamily;
-pub use scoped::{borrowed, column, identified};
+pub use listed::{addresses, allocations, ids};
+pub use scoped::{allocated, borrowed, briefly_borrowed, column, identified};
 pub use spec::key;
 
-pub use crate::host::{Holds, Host, Listable, OptionalHost};
+pub use crate::host::{Holds, Host, Listable};
 pub use crate::key::Key;
 pub use crate::policy;
-pub use crate::property::{CopyFrom, Pointer, list};
-pub use crate::scope::Family;
+pub use crate::property::{CopyFrom, Pointer};
+pub use crate::scope::{Family, WeakHost};

@@ -29,13 +29,36 @@ use super::columns::Columns;
 /// assert_eq!(format!("{scope:?}"), "Scope { next: 5 }");
 /// ```
 ///
+/// With `host = …` on the block, nothing is borrowed, and the scope is a weak map that you own. Its
+/// values are dropped only in calls on it.
+///
+/// ```
+/// use std::sync::Arc;
+/// use assoc_runtime::{Scope, associated_property};
+///
+/// # pub struct Sprite(u32);
+/// #[associated_property(host = self)]
+/// pub impl Painted for Arc<Sprite> {
+///     #[associated_property(list)]
+///     fn texture(&self, textures: &Scope) -> Option<u32>;
+/// }
+///
+/// let (ship, rock, mut textures) = (Arc::new(Sprite(1)), Arc::new(Sprite(2)), Scope::new());
+/// ship.set_texture(Some(10), &mut textures);
+/// rock.set_texture(Some(20), &mut textures);
+/// drop(ship);
+/// assert_eq!(Arc::list_texture(&textures).len(), 1);
+/// assert_eq!(textures.collect(), 1);
+/// ```
+///
 /// A `Scope` stays on its thread. See [`SyncScope`] for one that does not.
 #[derive(Default)]
 pub struct Scope<'a>(Columns<'a>);
 
 /// A [`Scope`] that may move to another thread, and that threads may read together.
 ///
-/// Its values and ids must be `Send + Sync`. Its hosts need not be.
+/// Its values and ids must be `Send + Sync`. Its hosts need not be, unless it keeps them: for a
+/// `list`, or by `host = …`.
 ///
 /// ```
 /// use assoc_runtime::{SyncScope, associated_property};
@@ -57,7 +80,7 @@ pub struct Scope<'a>(Columns<'a>);
 #[derive(Default)]
 pub struct SyncScope<'a>(Columns<'a>);
 
-// SAFETY: a column is made only for ids and values that the scope `MayKeep`, so all are `Send + Sync`.
+// SAFETY: an entry is made only of hosts, ids and values that the scope `MayKeep`, so all are `Send + Sync`.
 unsafe impl Send for SyncScope<'_> {}
 // SAFETY: as above, and `&SyncScope` only reads.
 unsafe impl Sync for SyncScope<'_> {}
@@ -95,6 +118,22 @@ macro_rules! scope {
             /// Releases every value. The hosts stay borrowed, as that is part of the scope's type.
             pub fn clear(&mut self) {
                 self.0.clear();
+            }
+
+            /// Releases the values of the hosts that have died, and returns how many values.
+            ///
+            /// Only the hosts of a block with `host = …` can die before the scope does. If a released
+            /// value was the last owner of another host, the scope is searched once more.
+            pub fn collect(&mut self) -> usize {
+                self.0.collect()
+            }
+
+            /// Moves every value of `other` here, and leaves `other` empty.
+            ///
+            /// Where both have a value, that of `other` stays. Hosts that are new to a `list` come
+            /// last, in the order that they had in `other`.
+            pub fn append(&mut self, other: &mut Self) {
+                self.0.append(&mut other.0);
             }
         }
 

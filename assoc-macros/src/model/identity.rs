@@ -1,0 +1,77 @@
+//! What makes a property's host that host, and the type as which `list` hands it out.
+
+use quote::quote_spanned;
+use syn::{Expr, ExprUnary, ReceiverKind, Type, UnOp, parse_quote_spanned};
+
+use super::scope::Scope;
+use crate::parse::{Method, Options};
+use crate::paste::paste_pointee;
+use crate::tokens::generated_at;
+use crate::types::{as_reference, is_named, to_type};
+
+/// How a scope tells the hosts of a block apart.
+#[derive(Clone, Copy)]
+pub enum Identity<'a> {
+    Address,
+    /// `id = …`
+    Id(&'a Expr),
+    /// `host = …`
+    Allocation(&'a Expr),
+}
+
+impl<'a> Identity<'a> {
+    pub fn of(block: &'a Options) -> Self {
+        let allocation = || block.expression("host").map(Self::Allocation);
+        block.expression("id").map(Self::Id).or_else(allocation).unwrap_or(Self::Address)
+    }
+
+    /// Whether the host, or the id, is the receiver and so has its type.
+    pub fn is_receiver(self) -> bool {
+        match self {
+            Self::Address => true,
+            Self::Id(id) => {
+                matches!(bare(id), Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) if is_self(expr))
+            }
+            Self::Allocation(host) => {
+                is_self(if let Expr::Reference(it) = bare(host) { &it.expr } else { host })
+            }
+        }
+    }
+}
+
+/// The `H` of `list_x`, for a property with `list`.
+pub(super) fn listed_host(
+    getter: &Method,
+    scope: Option<&Scope>,
+    identity: Identity,
+) -> Option<Type> {
+    let list = getter.options.get("list")?;
+    let span = generated_at(&list.token);
+    let receiver = pointer_receiver(getter).cloned();
+    let receiver = receiver.unwrap_or_else(|| parse_quote_spanned!(span=> Self));
+    Some(match (&list.ty, scope, identity) {
+        (Some(written), ..) => written.clone(),
+        (_, Some(scope), Identity::Address) => {
+            let (lifetime, receiver) = (&scope.lifetime, paste_pointee(&receiver));
+            to_type(quote_spanned!(span=> &#lifetime #receiver))
+        }
+        _ => receiver,
+    })
+}
+
+pub(super) fn pointer_receiver(getter: &Method) -> Option<&Type> {
+    let ReceiverKind::Typed(_, ty) = &getter.signature.receiver()?.kind else { return None };
+    Some(&*as_reference(ty)?.elem).filter(|pointer| !is_named(pointer, &["Self"]))
+}
+
+fn is_self(expression: &Expr) -> bool {
+    matches!(bare(expression), Expr::Path(path) if path.path.is_ident("self"))
+}
+
+fn bare(expression: &Expr) -> &Expr {
+    match expression {
+        Expr::Group(group) => bare(&group.expr),
+        Expr::Paren(paren) => bare(&paren.expr),
+        _ => expression,
+    }
+}

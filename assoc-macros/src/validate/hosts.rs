@@ -1,0 +1,63 @@
+//! The options that need more of a block's hosts than a getter does: `list` and `reset`.
+
+use quote::ToTokens;
+
+use super::storable::{self, host_borrows};
+use crate::errors::refuse;
+use crate::model::{Extension, Identity, Property};
+use crate::types::{as_reference, split};
+
+pub fn of_list(extension: &Extension, property: &Property) -> syn::Result<()> {
+    let Some(list) = property.getter.options.get("list") else { return Ok(()) };
+    let (identity, scope) = (extension.identity(), property.scope.as_ref());
+    let by_address = scope.is_some() && matches!(identity, Identity::Address);
+    let borrows = host_borrows(&extension.header, &property.generics, scope);
+    match &list.ty {
+        Some(host) if by_address && as_reference(host).is_none() => refuse(
+            host,
+            "this scope goes by address, so it lists references; write just `list`, or `list = &'a …` \
+             with the scope's lifetime",
+        ),
+        Some(host) => storable::check_listed(&extension.header, property, host),
+        // A faulty `list = …` has had its error.
+        None if list.is_faulty => Ok(()),
+        None if !identity.is_receiver() => {
+            let (what, example) = match (identity, scope) {
+                (Identity::Id(_), _) => ("the id", "usize"),
+                (_, Some(_)) => ("the pointer", "Arc<Inner>"),
+                (_, None) => ("the pointer or the id", "Arc<Inner>"),
+            };
+            let remedy = format!("name the type of {what}, as in `list = {example}`");
+            refuse(&list.token, format!("the host is not `self`, so {remedy}"))
+        }
+        None if by_address && borrows => refuse(
+            &list.token,
+            "a listed host may borrow only for the scope's lifetime; name that, and use no other: \
+             `list = &'a Node<'a>`; if the type is invariant, give the block `id = …` and list that",
+        ),
+        None if scope.is_none() && borrows => refuse(
+            &list.token,
+            "a listed host may be handed out at any later time, so it cannot borrow; put the block \
+             on a `'static` type, or name the pointer that this refers to: `list = Arc<Inner>`",
+        ),
+        None => Ok(()),
+    }
+}
+
+pub fn of_reset(extension: &Extension) -> syn::Result<()> {
+    let (Some(name), [first, others @ ..]) = (extension.reset(), &extension.properties[..]) else {
+        return Ok(());
+    };
+    let receiver = |it: &Property| {
+        let pointer = it.pointer_receiver()?;
+        Some(split(pointer).map_or_else(|| pointer.to_token_stream().to_string(), |(name, _)| name))
+    };
+    let mixture = if others.iter().any(|it| it.takes_scope() != first.takes_scope()) {
+        "properties with a scope and without one"
+    } else if others.iter().any(|it| receiver(it) != receiver(first)) {
+        "properties whose getters have different receivers"
+    } else {
+        return Ok(());
+    };
+    refuse(name, format!("one `reset` cannot unset {mixture}; give each kind a block of its own"))
+}

@@ -1,0 +1,10 @@
+// fix: self.first() => self.first().map(|it| assoc_runtime::ById::<Self>::new(*it))
+use assoc_runtime::associated_property;
+
+#[associated_property(host = self.first())]
+pub impl Ext for Vec<u8> {
+    fn size(&self) -> Option<u32>;
+    fn rank(&self) -> Option<u32>;
+}
+
+fn main() {}
