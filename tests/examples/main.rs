@@ -2,6 +2,7 @@
 
 mod plain_visitor;
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
@@ -62,6 +63,57 @@ fn the_passes_over_syn_agree_with_a_plain_visitor() {
     let expected = plain_visitor::report(&folder);
     assert!(["too large", "in a loop"].iter().all(|finding| expected.contains(finding)));
     assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+}
+
+#[test]
+fn the_passes_report_in_a_steady_order_and_then_rewrite() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("syntax_passes");
+    let source = "#![doc = \"An expression before the first item.\"]
+        fn untouched() { (f)(1 * (2 + 3)); }
+        fn wrapped() { f((g((1)), 2), (3 + 4));
+            loop { return (a).b((c), (d).e) } }";
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("sample.rs"), source).unwrap();
+    let expected = [
+        "  line 4: a return in a loop",
+        "  line 3: needless parentheses around an argument",
+        "  line 3: needless parentheses around an argument",
+        "  line 4: needless parentheses around an argument",
+        "  rewritten: fn wrapped () { f ((g (1) , 2) , 3 + 4) ; loop { return (a) . b (c , (d) . e) } }",
+    ];
+    for _ in 0..3 {
+        let output = run("syntax_passes", &[folder.to_str().unwrap()]);
+        let printed = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(Vec::from_iter(printed.lines().skip(1)), expected);
+    }
+}
+
+#[test]
+fn column_types_follow_the_catalogue_and_aliases() {
+    let typed = ["large: Boolean", "total: Real", "quantity + 1: Integer", "item: Text"];
+    let faulty = ["twice: error: no type is known for `item * 2`", "there is no column `colour`"];
+    assert_prints("column_types", &[&typed[..], &faulty].concat());
+}
+
+#[test]
+fn column_types_report_a_cycle_and_type_the_other_columns() {
+    let output = run("column_types", &["select b+1 as a, a+1 as b, 2 as c, -c as d"]);
+    let expected = [
+        "  a: error: a cycle: `a` depends on itself",
+        "  b: error: a cycle: `b` depends on itself",
+        "  c: Integer",
+        "  d: Integer",
+    ];
+    assert!(!output.status.success());
+    assert_eq!(Vec::from_iter(String::from_utf8_lossy(&output.stdout).lines().skip(1)), expected);
+}
+
+/// Without the memo, the last column would take 2 to the 60 steps.
+#[test]
+fn column_types_infer_each_alias_once() {
+    let columns = (0..60).map(|it| format!(", c{it} + c{it} as c{}", it + 1));
+    let output = run("column_types", &[&format!("select 0.5 as c0{}", String::from_iter(columns))]);
+    assert!(output.status.success() && output.stdout.ends_with(b"c60: Real\n"), "{output:?}");
 }
 
 #[test]

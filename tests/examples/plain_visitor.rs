@@ -1,4 +1,5 @@
 //! What `examples/syntax_passes.rs` should print, worked out in one visit and without properties.
+//! It is for code that has no needless parentheses.
 
 use std::fmt::Write;
 use std::fs;
@@ -14,8 +15,8 @@ struct Visitor {
     count: usize,
     largest: usize,
     open_loops: usize,
-    /// The number of the expression, its line, and what was found.
-    findings: Vec<(usize, usize, String)>,
+    /// The pass that finds it, the number of the expression, its line, and what was found.
+    findings: Vec<(u8, usize, usize, String)>,
 }
 
 impl Visit<'_> for Visitor {
@@ -29,14 +30,14 @@ impl Visit<'_> for Visitor {
         self.open_loops = outer_loops;
         let size = self.count - number;
         self.largest = self.largest.max(size);
-        let finding = match expr {
+        let (pass, finding) = match expr {
             Expr::Closure(_) if size > 60 => {
-                format!("a closure of {size} expressions is too large")
+                (0, format!("a closure of {size} expressions is too large"))
             }
-            Expr::Return(_) if outer_loops > 0 => "a return in a loop".to_owned(),
+            Expr::Return(_) if outer_loops > 0 => (1, "a return in a loop".to_owned()),
             _ => return,
         };
-        self.findings.push((number, expr.span().start().line, finding));
+        self.findings.push((pass, number, expr.span().start().line, finding));
     }
 }
 
@@ -51,7 +52,7 @@ pub fn report(folder: &Path) -> String {
         writeln!(report, "{}: {count} expressions, the largest of {largest}", path.display())
             .unwrap();
         findings.sort();
-        for (_, line, finding) in findings {
+        for (_, _, line, finding) in findings {
             writeln!(report, "  line {line}: {finding}").unwrap();
         }
     }
