@@ -131,6 +131,20 @@ fn the_server_serves_everyone_with_few_descriptors() {
     cargo.args(["run", "--quiet", "--example", "server", "--config", limited]);
     let output = cargo.output().unwrap();
     assert!(output.stdout.starts_with(b"Served 5000 connections with 8 permits."), "{output:?}");
+
+    let printed = String::from_utf8(output.stdout).unwrap();
+    let listed = printed.lines().filter_map(|line| Some(line.split_once(" from 127.0.0.1:")?.0));
+    assert_eq!(Vec::from_iter(listed), ["  #1", "  #2", "  #3", "  #4"]);
+    assert!(printed.contains("Closed 5004 in tasks"), "{printed}");
+}
+
+#[test]
+fn no_database_inherits_the_tenant_of_the_last_one_at_its_address() {
+    let output = run("sqlite_tenant", &[]);
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let ending = "100 saw their tenant in SQL, and 0 inherited one.\n0 values are left.\n";
+    assert!(output.status.success() && printed.ends_with(ending), "{output:?}");
+    assert!(!printed.contains(", 0 of them"), "no address was used again, so this shows nothing");
 }
 
 #[test]
