@@ -118,6 +118,7 @@ pub trait GenericInScope<T> {
 #[associated_property(reset = unscope)]
 pub impl Scoped for String {
     /// Has every accessor of a table.
+    #[deny(single_use_lifetimes)]
     #[associated_property(or_init, or_try_init, on_cycle = "", list, clear, peek)]
     fn head<'a>(&'a self, scope: &Scope<'a>) -> Option<&'a str>;
 

@@ -80,6 +80,7 @@ in_each_form! {
     declared_on_a_field, Wrapper, |it| Wrapper(Rc::new(it)), |it| *it, [host = self.0] [list = Rc<u8>] [pub(self) impl Ext for Wrapper] [];
     declared_by_id, Handle, Handle, |it| it, [host = ById::<Self>::new(self.0)] [list = u8] [pub(self) impl Ext for Handle] [];
     declared_by_local_id, Handle, Handle, |it| it, [host = ById::<Self>::local(self.0)] [list = u8] [pub(self) impl Ext for Handle] [];
+    provided_on_ids, ById<Handle, u8>, ById::new, |it| it, [] [list = u8] [trait Ext] [impl Ext for ById<Handle, u8> {}];
     declared_on_an_option, Option<Arc<u8>>, |it| Some(Arc::new(it)), |it| *it, [host = self] [list = Arc<u8>] [pub(self) impl Ext for Option<Arc<u8>>] [];
 }
 
@@ -246,7 +247,8 @@ fn an_optional_host_may_be_borrowed_an_id_or_generic() {
         fn numbered(&self) -> Option<u8>;
     }
     #[associated_property(host = self.0)]
-    pub(self) impl<H: Holds<u8>> Generic for Span<H> {
+    pub(self) impl<H: Holds<u8>> Generic<H> for Span<H> {
+        #[associated_property(list = H)]
         fn generic(&self) -> Option<u8>;
     }
 
@@ -256,5 +258,28 @@ fn an_optional_host_may_be_borrowed_an_id_or_generic() {
         span.set_generic(Some(2));
         let read = [span.borrowed().is_some(), span.numbered().is_some(), span.generic().is_some()];
         assert_eq!(read, [is_set; 3]);
+        assert_eq!(Span::list_generic(), Vec::from_iter(span.0.map(|host| (host, 2))));
     }
+}
+
+#[test]
+fn the_options_may_come_from_a_macro_and_a_written_setter_lists_too() {
+    macro_rules! block {
+        ($reset:ident, $host:expr, $listed:ty, $($option:meta),*) => {
+            #[associated_property(host = $host, reset = $reset)]
+            pub(self) impl Ext for Wrapper {
+                #[associated_property(list = $listed, $($option),*)]
+                fn volume(&self) -> Option<u8>;
+                fn set_volume(&self, volume: Option<u8>) {
+                    self.replace_volume(volume.min(Some(10)));
+                }
+            }
+        };
+    }
+    block!(mute, Some(&self.0), Rc<u8>, peek, clear);
+
+    let host = Wrapper(Rc::new(0));
+    host.set_volume(Some(11));
+    assert_eq!((Wrapper::list_volume(), host.peek_volume()), (vec![(Rc::new(0), 10)], Some(10)));
+    assert_eq!((host.mute(), Wrapper::clear_volume()), (1, 0));
 }

@@ -9,7 +9,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use assoc_runtime::{
-    ById, Key, Object, associated_property, collect, describe, policy, remove_all, stats,
+    ById, Key, Lent, Object, associated_property, collect, collect_step, describe, policy,
+    remove_all, stats,
 };
 
 use crate::support::{Handle, Ledger, OnDrop, Tracked, alone};
@@ -27,6 +28,7 @@ pub(self) impl Ext for Object<u8> {
 }
 
 type Host = Box<dyn Handle<Value>>;
+type Probe = Box<dyn Fn() -> bool + Send + Sync>;
 
 thread_local! {
     static CALLS_LEFT: Cell<Option<usize>> = const { Cell::new(None) };
@@ -96,7 +98,7 @@ impl Drop for Id {
     }
 }
 
-fn watch() -> impl Fn() -> Box<dyn Fn() -> bool + Send + Sync> + Clone {
+fn watch() -> impl Fn() -> Probe + Clone {
     let owner = Arc::new(());
     move || {
         user_code("probe build");
@@ -162,15 +164,55 @@ fn script(new_host: fn(u8) -> Host) {
     collect();
 }
 
+macro_rules! table_scripts {
+    ($($host:ty, $new:expr, [$($block:tt)*], $listed:ty;)*) => {[$(|| {
+        #[associated_property(reset = reset, $($block)*)]
+        pub(self) impl Table for $host {
+            #[associated_property(list = $listed, clear, peek)]
+            fn owned(&self) -> Option<Value>;
+            #[associated_property(list = $listed, default = value(), readonly)]
+            fn lent(&self) -> Lent<Value>;
+        }
+
+        let fill = |host: &$host| {
+            host.set_owned(Some(value()));
+            drop(host.lent());
+        };
+        let [first, second, third] = [0, 1, 2].map($new);
+        [&first, &second, &third].into_iter().for_each(fill);
+        drop(first.peek_owned());
+        first.reset();
+        drop(second);
+        let listed = (<$host>::list_owned(), <$host>::list_lent());
+        drop((third, listed));
+        fill(&first);
+        <$host>::clear_owned();
+        collect_step();
+    }),*]};
+}
+
+struct Owner(u8, Box<dyn Fn() -> Probe>);
+
+/// These use the options that make a property a table.
+const TABLE_SCRIPTS: [fn(); 6] = table_scripts! {
+    Arc<u8>, Arc::new, [], Self;
+    Rc<u8>, Rc::new, [], Self;
+    Object<Value>, |_| Object::new(value()), [], Self;
+    Option<Arc<u8>>, |it| (it > 0).then(|| Arc::new(it)), [host = self], Arc<u8>;
+    Owner, |id| Owner(id, Box::new(watch())), [host = ById::<Id>::new(Id(self.0)).watch(&self.1)], Id;
+    Owner, |id| Owner(id, Box::new(watch())), [host = ById::<Id>::local(Id(self.0)).watch(&self.1)], Id;
+};
+
 /// Returns the places where it injected.
 fn inject_everywhere(inject: fn(), expects_panic: bool) -> BTreeSet<&'static str> {
     INJECT.set(inject);
     INCLUDES_EQ.set(expects_panic);
     let mut places = BTreeSet::new();
-    for new_host in HOSTS {
+    let scripts = HOSTS.map(|new_host| Box::new(move || script(new_host)) as Box<dyn Fn()>);
+    for script in scripts.into_iter().chain(TABLE_SCRIPTS.map(|it| Box::new(it) as _)) {
         for call in 0.. {
             CALLS_LEFT.set(Some(call));
-            let outcome = panic::catch_unwind(AssertUnwindSafe(|| script(new_host)));
+            let outcome = panic::catch_unwind(AssertUnwindSafe(&script));
             CALLS_LEFT.set(None);
             let Some(place) = INJECTED_AT.take() else {
                 outcome.unwrap();

@@ -11,6 +11,7 @@ mod keys;
 mod lent;
 mod lifetime;
 mod links;
+mod list_model;
 mod model;
 mod pace;
 mod scope_collect;

@@ -8,7 +8,7 @@ use std::{array, thread};
 
 use assoc_runtime::{Scope, associated_property};
 
-use crate::support::{Ledger, Random, Tracked, scaled};
+use crate::support::{Entries, Ledger, Random, Tracked, scaled};
 
 const HOSTS: usize = 40;
 
@@ -80,20 +80,6 @@ fn operation(random: &mut Random) -> Operation {
     }
 }
 
-/// The hosts by number with their values, in the order of setting.
-type Model = Vec<(u64, u64)>;
-
-fn put(model: &mut Model, host: u64, value: u64) {
-    match model.iter_mut().find(|(its, _)| *its == host) {
-        Some(entry) => entry.1 = value,
-        None => model.push((host, value)),
-    }
-}
-
-fn remove(model: &mut Model, host: u64) -> Option<u64> {
-    Some(model.remove(model.iter().position(|(its, _)| *its == host)?).1)
-}
-
 macro_rules! model {
     ($module:ident: [$($options:tt)*] [$($list:tt)*], $number_of:expr, dies: $dies:tt) => {
         mod $module {
@@ -111,9 +97,9 @@ macro_rules! model {
                 fn value(&self, scope: &Scope) -> Option<Touchy>;
             }
 
-            fn listed(scope: &Scope) -> Model {
+            fn listed(scope: &Scope) -> Entries {
                 let row = |(host, value): (_, Touchy)| ($number_of(host), value.0.number);
-                Host::list_value(scope).into_iter().map(row).collect()
+                Entries(Host::list_value(scope).into_iter().map(row).collect())
             }
 
             fn run(seed: u64, injects: bool) {
@@ -121,7 +107,7 @@ macro_rules! model {
                 let new = |number| Host { number: Rc::new(number), ledger: ledger.clone() };
                 let fixed: [_; HOSTS] = array::from_fn(|number| new(number as u64));
                 let mut mortal: [_; HOSTS] = array::from_fn(|number| Rc::new(new(number as u64)));
-                let (mut scopes, mut models) = ([Scope::new(), Scope::new()], [Model::new(), Model::new()]);
+                let (mut scopes, mut models) = ([Scope::new(), Scope::new()], [Entries::default(), Entries::default()]);
                 let mut panics = 0;
                 for step in HOSTS as u64..scaled(4000) as u64 {
                     if random.below(2) == 0 {
@@ -133,29 +119,29 @@ macro_rules! model {
                     if let (Kill, true) = (operation, $dies) {
                         let dead = *mortal[index].number;
                         mortal[index] = Rc::new(new(step));
-                        models.iter_mut().for_each(|model| _ = remove(model, dead));
+                        models.iter_mut().for_each(|model| _ = model.remove(dead));
                         continue;
                     }
                     let host = model!(@host $dies, &fixed[index], &*mortal[index]);
                     let (number, value) = (*host.number, || Touchy(ledger.make(step)));
-                    let old = model.iter().find(|it| it.0 == number).map(|it| it.1);
+                    let old = model.get(number);
                     FUSE.set(if injects { random.below(12) } else { usize::MAX });
                     let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
                         match operation {
                             Set => {
                                 host.set_value(Some(value()), scope);
-                                put(model, number, step);
+                                model.put(number, step);
                             }
                             Remove => {
                                 host.set_value(None, scope);
-                                remove(model, number);
+                                model.remove(number);
                             }
-                            Take => assert_eq!(host.take_value(scope).map(|it| it.0.number), remove(model, number)),
-                            Reset => assert_eq!(host.reset(scope), remove(model, number).iter().len()),
+                            Take => assert_eq!(host.take_value(scope).map(|it| it.0.number), model.remove(number)),
+                            Reset => assert_eq!(host.reset(scope), model.remove(number).iter().len()),
                             Initialise => {
                                 let result = host.value_or_try_init(|_| Ok::<_, ()>(value()), scope);
                                 assert_eq!(result.ok().map(|it| it.0.number), old.or(Some(step)));
-                                put(model, number, old.unwrap_or(step));
+                                model.put(number, old.unwrap_or(step));
                             }
                             FailToInitialise => {
                                 let result = host.value_or_try_init(|_| Err(value()), scope);
@@ -163,17 +149,17 @@ macro_rules! model {
                             }
                             Touch => assert_eq!(host.value_mut(scope).is_some(), old.is_some()),
                             Clear => {
-                                let (count, living) = (Host::clear_value(scope), model.drain(..).len());
+                                let (count, living) = (Host::clear_value(scope), model.0.drain(..).len());
                                 assert!(count == living || $dies && count > living);
                             }
                             Append => {
                                 scope.append(other);
-                                others.drain(..).for_each(|(host, value)| put(model, host, value));
+                                others.0.drain(..).for_each(|(host, value)| model.put(host, value));
                             }
                             Collect => {
                                 assert!(scope.collect() == 0 || $dies);
-                                let shown = format!("Scope {{ value: {} }}", model.len());
-                                assert!(model.is_empty() || format!("{scope:?}") == shown);
+                                let shown = format!("Scope {{ value: {} }}", model.0.len());
+                                assert!(model.0.is_empty() || format!("{scope:?}") == shown);
                             }
                             Kill => assert_eq!(host.peek_value(scope).map(|it| it.0.number), old),
                         }
@@ -187,7 +173,7 @@ macro_rules! model {
                         panics += 1;
                         // The operation may be half done, but it has left the other hosts alone.
                         let before = std::mem::replace(model, listed(scope));
-                        let kept = |all: &Model| Vec::from_iter(all.iter().copied().filter(|it| it.0 != number));
+                        let kept = |all: &Entries| Vec::from_iter(all.0.iter().copied().filter(|it| it.0 != number));
                         assert!(matches!(operation, Clear | Append) || kept(&before) == kept(model));
                         *others = listed(other);
                     }

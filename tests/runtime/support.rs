@@ -149,6 +149,27 @@ pub fn fresh_id() -> u64 {
     NEXT.fetch_add(1, SeqCst)
 }
 
+/// The model of a listed property: the hosts by number with their values, in the order of setting.
+#[derive(Debug, Default, PartialEq)]
+pub struct Entries(pub Vec<(u64, u64)>);
+
+impl Entries {
+    pub fn get(&self, host: u64) -> Option<u64> {
+        self.0.iter().find(|(its, _)| *its == host).map(|(_, value)| *value)
+    }
+
+    pub fn put(&mut self, host: u64, value: u64) {
+        match self.0.iter_mut().find(|(its, _)| *its == host) {
+            Some(entry) => entry.1 = value,
+            None => self.0.push((host, value)),
+        }
+    }
+
+    pub fn remove(&mut self, host: u64) -> Option<u64> {
+        Some(self.0.remove(self.0.iter().position(|(its, _)| *its == host)?).1)
+    }
+}
+
 /// Xorshift.
 pub struct Random(pub u64);
 

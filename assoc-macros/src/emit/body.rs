@@ -1,4 +1,4 @@
-//! The body of an accessor: one expression that calls the runtime.
+//! The body of an accessor: one call of the runtime.
 //!
 //! A trait in the user's scope could take any method call but that of an inherent method by value.
 //! So there are no others here, and what depends on a type is chosen by indexing, as in `…[()]`.
@@ -75,13 +75,21 @@ fn about_one_host(
             }
             None => quote_spanned!(span=> #host.property #spec),
         };
-    if let (Some(on_cycle), [init, scope]) = (on_cycle(property, role), &inputs[..]) {
-        let stand_in = closure(context, on_cycle, this);
-        let call = quote_spanned!(generated_at(&on_cycle.token)=> .on_cycle(#stand_in, #init));
-        return quote_spanned!(span=> match #target #call { (__it, __init) => __it.#name(__init, #scope) });
+    let call = match (on_cycle(property, role), &inputs[..]) {
+        (Some(on_cycle), [init, scope]) => {
+            let stand_in = closure(context, on_cycle, this);
+            let call = quote_spanned!(generated_at(&on_cycle.token)=> .on_cycle(#stand_in, #init));
+            quote_spanned!(span=> match #target #call { (__it, __init) => __it.#name(__init, #scope) })
+        }
+        _ => quote_spanned!(span=> #target.#name(#(#inputs),*)),
+    };
+    match role {
+        Role::Set => quote_spanned!(span=> #call;),
+        Role::Unset => call,
+        _ if extension.host().or(extension.id()).is_none() => call,
+        // Rust leaks the value of a tail expression if one of its temporaries panics as it drops.
+        _ => quote_spanned!(span=> let __result = #call; __result),
     }
-    let end = (role == Role::Set).then(|| quote_spanned!(span=> ;));
-    quote_spanned!(span=> #target.#name(#(#inputs),*) #end)
 }
 
 fn about_all_hosts(

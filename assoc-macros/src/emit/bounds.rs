@@ -12,8 +12,8 @@ use super::{attributes, policy};
 use crate::model::{Extension, Identity, Scope};
 use crate::parse::Header;
 use crate::paste::paste;
-use crate::tokens::mentions;
-use crate::types::{as_reference, bare, is_named, is_parameter, varies};
+use crate::tokens::{generated_at, mentions};
+use crate::types::{as_reference, bare, bounds_on, is_named, is_parameter, varies};
 
 pub struct Bounds {
     /// The block's, with the bounds.
@@ -100,8 +100,14 @@ impl Bounds {
         if mentions(listed, "Self") {
             self.add_supertrait(quote!('static));
         }
+        // A parameter that is a host is listed as itself, which its user has no trait to say.
+        let bounds = bounds_on(listed, extension.header.generics());
+        if property.scope.is_none() && bounds.iter().any(|it| mentions(it, "Holds")) {
+            let runtime = extension.runtime(generated_at(listed));
+            self.add(listed, quote!(#runtime::Listable<#listed> + ::core::clone::Clone));
+        }
         if lists_self(extension) {
-            self.add_supertrait(quote!(::core::marker::Sized));
+            self.add_supertrait(sized());
         }
     }
 
@@ -181,7 +187,7 @@ fn of_receiver(Context { extension, property, scope, value, .. }: &Context) -> V
         _ if !identity.is_receiver() => Vec::new(),
         (None, _, Some(host)) if !is_pointee => {
             let clone = is_named(host, &["Self"]).then(|| quote!(::core::clone::Clone));
-            clone.into_iter().chain([quote!(#runtime::Listable<#host>)]).collect()
+            clone.into_iter().chain([sized(), quote!(#runtime::Listable<#host>)]).collect()
         }
         (Some(_), Identity::Address, Some(host)) if is_sync && as_reference(host).is_some() => {
             vec![quote!(::core::marker::Sync)]
@@ -201,6 +207,10 @@ fn of_receiver(Context { extension, property, scope, value, .. }: &Context) -> V
         }
         _ => Vec::new(),
     }
+}
+
+fn sized() -> TokenStream {
+    quote!(::core::marker::Sized)
 }
 
 fn thread_safe() -> TokenStream {

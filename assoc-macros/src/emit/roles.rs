@@ -68,6 +68,10 @@ pub fn signature(context: &Context, role: Role) -> Signature {
         }
         Role::Clear | Role::Unset => (None, Some(count)),
     };
+    if matches!(role, Role::Peek | Role::List | Role::Clear | Role::Unset) {
+        // These may use a lifetime only once, which lints would blame on the getter.
+        generics.lifetimes_mut().for_each(|it| it.lifetime.set_span(generated_at(&it.lifetime)));
+    }
     let mutability = (!matches!(role, Role::Peek | Role::List)).then(|| Token![mut](span));
     let scope = whole_scope.map(|it| ("__scope", quote_spanned!(span=> &#borrow #mutability #it)));
     let parameters = parameter.into_iter().chain(scope).map(|(name, ty)| {

@@ -1,11 +1,13 @@
-//! Uses every kind of host and both scopes. It needs no test harness, so it runs on bare WebAssembly.
+//! Uses every kind of host, both scopes and every option. It needs no test harness, so it runs on
+//! bare WebAssembly.
 
+use std::ptr::{self, NonNull};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use assoc_runtime::{
-    ById, Holds, Key, Lent, Object, Scope, SyncScope, associated_property, collect, remove_all,
-    stats,
+    ById, Holds, Key, Lent, Object, Scope, SyncScope, associated_property, collect, collect_step,
+    remove_all, stats,
 };
 
 static SHARED: Key<Arc<u8>> = Key::new("shared");
@@ -31,6 +33,18 @@ pub(self) impl Word for str {
 pub(self) impl Index for usize {
     #[associated_property(default, mutable, readonly)]
     fn hits(&self, scope: &mut SyncScope) -> u8;
+}
+
+#[associated_property(host = self.upgrade(), reset = log_out)]
+pub(self) impl Session for Weak<str> {
+    #[associated_property(list = Arc<str>, clear, peek, default = 1, replace, update)]
+    fn user(&self) -> u8;
+}
+
+#[associated_property(host = self, reset = unload)]
+pub(self) impl Sprite for Rc<u8> {
+    #[associated_property(list, clear, peek, or_init, or_try_init, on_cycle = 0)]
+    fn texture(&self, scope: &Scope) -> Option<u8>;
 }
 
 fn use_host(host: &impl AnyHost, value: &Arc<u8>) {
@@ -72,6 +86,41 @@ fn scopes() {
     assert_eq!((7.hits(&mut counts), 8.hits(&mut counts)), (1, 0));
 }
 
+fn tables() {
+    fn is_shareable(_: impl Send + Sync) {}
+
+    let hosts = ["first", "second", "third"].map(Arc::<str>::from);
+    let [first, second, third] = hosts.each_ref().map(Arc::downgrade);
+    assert_eq!((second.replace_user(2), first.user(), third.peek_user()), (None, 1, None));
+    assert_eq!(Weak::list_user(), [(hosts[1].clone(), 2), (hosts[0].clone(), 1)]);
+    assert_eq!((first.log_out(), Weak::clear_user(), third.update_user(|it| it + 2)), (1, 1, 3));
+    drop(hosts);
+    assert_eq!((third.user(), third.peek_user(), collect_step()), (1, None, 1));
+
+    let (object, value) = (NonNull::from(&7), Arc::new(1));
+    SHARED.set(&ById::<u8>::ptr(object), value.clone());
+    is_shareable(SHARED.lend(&ById::<u8>::ptr(object.as_ptr())).unwrap());
+    assert_eq!(SHARED.take(&ById::<u8>::ptr(ptr::from_ref(&object))), None);
+    assert_eq!(SHARED.take(&ById::<u8>::ptr(object.as_ptr().cast_const())), Some(value));
+}
+
+fn weak_maps() {
+    let ([ship, rock, star], mut scope) = ([1, 2, 3].map(Rc::new), Scope::new());
+    assert_eq!(ship.texture_or_init(|scope| ship.texture(scope).unwrap() + 10, &mut scope), 10);
+    assert_eq!(rock.texture_or_try_init(|_| Err("no file"), &mut scope), Err("no file"));
+
+    let mut workers = Scope::new();
+    [&rock, &star].into_iter().for_each(|it| it.set_texture(Some(**it), &mut workers));
+    scope.append(&mut workers);
+    drop(rock);
+    assert_eq!(Rc::list_texture(&scope), [(ship.clone(), 10), (star.clone(), 3)]);
+    assert_eq!(
+        (scope.collect(), ship.unload(&mut scope), star.peek_texture(&scope)),
+        (1, 1, Some(3))
+    );
+    assert_eq!(Rc::clear_texture(&mut scope), 1);
+}
+
 #[cfg(not(target_family = "wasm"))]
 fn collector() {
     static DONE: Key<std::sync::mpsc::Sender<()>> = Key::new("done");
@@ -84,6 +133,8 @@ fn collector() {
 fn main() {
     hosts();
     scopes();
+    tables();
+    weak_maps();
     #[cfg(not(target_family = "wasm"))]
     collector();
 }
