@@ -8,7 +8,7 @@ use super::host_key::{Address, HostKey, Lookup};
 use crate::property::Pointer;
 use crate::record::AnyWeak;
 
-/// An `Arc`, `Rc` or `Object`. Its target is where its [`AnyWeak`] points.
+/// An `Arc`, `Rc` or `Object`. Its target is where its `AnyWeak` points.
 pub trait WeakHost: Pointer<Weak: Into<AnyWeak>> + Deref {}
 
 impl<P: Pointer<Weak: Into<AnyWeak>> + Deref> WeakHost for P {}

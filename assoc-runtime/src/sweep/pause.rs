@@ -15,18 +15,23 @@ per_thread! {
 /// A setter may sweep, and so run the `Drop` of other hosts' values. Pause while you hold a lock
 /// that one of those may want. Pauses nest, and [`collect`](crate::collect) still works during one.
 ///
+/// Ending a pause does not sweep, as the lock may still be held. If every addition is paused, call
+/// [`collect_step`](crate::collect_step) afterwards, or nothing is ever swept.
+///
 /// ```
 /// use std::sync::{Arc, Mutex};
-/// use assoc_runtime::{Key, pause_collect};
+/// use assoc_runtime::{Key, collect_step, pause_collect};
 ///
 /// static INDEX: Key<usize> = Key::new("index");
 /// static REGISTRY: Mutex<Vec<Arc<str>>> = Mutex::new(Vec::new());
 ///
-/// let _pause = pause_collect();
+/// let pause = pause_collect();
 /// let mut registry = REGISTRY.lock().unwrap();
 /// let name = Arc::from("first");
 /// INDEX.set(&name, registry.len());
 /// registry.push(name);
+/// drop((registry, pause));
+/// collect_step();
 /// ```
 #[inline]
 pub fn pause_collect() -> CollectPause {
