@@ -35,6 +35,14 @@ fn collect_counts_values_and_nothing_else_releases_them() {
 }
 
 #[test]
+fn collect_lets_go_of_a_host_that_was_left_unset_in_place() {
+    let (mut host, mut scope) = (Rc::new(0), Scope::new());
+    assert!(host.value_mut(&mut scope).is_none());
+    assert_eq!(scope.collect(), 0);
+    assert!(Rc::get_mut(&mut host).is_some());
+}
+
+#[test]
 fn collect_reaches_the_hosts_that_released_values_kept_alive() {
     let (mut head, mut scope) = (Rc::new(0), Scope::new());
     for _ in 0..300 {

@@ -60,8 +60,13 @@ pub fn of_property(property: &Property, errors: &mut Errors) {
     }
     let shared = property.scope.as_ref().filter(|scope| scope.reference.mutability.is_none());
     if let Some(scope) = shared.filter(|_| property.has("default")) {
-        let message = "a `default` is stored, so the getter takes the scope by `&mut`; \
-                       add `mut`, or use `fallback`, which stores nothing";
+        let otherwise = match property.value.lends {
+            true => "remove `default` and return an `Option`",
+            false => "use `fallback`, which stores nothing",
+        };
+        let message = format!(
+            "a `default` is stored, so the getter takes the scope by `&mut`; add `mut`, or {otherwise}"
+        );
         errors.at(scope.reference.and_token, message);
     }
 }

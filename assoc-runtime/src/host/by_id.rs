@@ -45,7 +45,7 @@ pub struct ById<Tag: ?Sized, Id = (), Table = Global, Watch = Unwatched> {
 }
 
 /// The guard that [`ById::remove_on_drop`] returns.
-#[must_use = "the associations are removed as soon as the guard is dropped"]
+#[must_use = "the associations are removed as soon as the guard is dropped; keep it, as in `let _guard = …`"]
 pub struct RemoveOnDrop<Tag: ?Sized, Id, Table = Global> {
     host: ById<Tag, Id, Table>,
     /// A function, so that the type needs no bounds for its `Drop`.

@@ -85,8 +85,10 @@ impl<K: HostKey, T> Upkeep for Column<K, T> {
         let mut values = 0;
         if K::IS_WEAK {
             panic.catch(|| self.hostless = None);
-            for (_, value) in self.entries.extract_if(|(host, _)| host.is_dead()) {
-                values += usize::from((self.is_set)(&value));
+            // An entry that is not set goes too, as its `Weak` would get in the way of `get_mut`.
+            let is_set = self.is_set;
+            for (_, value) in self.entries.extract_if(|it| it.0.is_dead() || !is_set(&it.1)) {
+                values += usize::from(is_set(&value));
                 panic.catch(|| drop(value));
             }
             self.sweep_at = self.sweep_at.max(2 * self.entries.len() + SLACK);

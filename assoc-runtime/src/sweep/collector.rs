@@ -22,7 +22,7 @@ thread_local! {
 /// It does not wait if it is dropped on a collector's thread, as part of a value. In the child of a
 /// `fork`, which lacks the thread, dropping it does nothing.
 #[derive(Debug)]
-#[must_use = "the collector stops as soon as the guard is dropped"]
+#[must_use = "the collector stops as soon as this is dropped; keep it, as in `let _collector = …`"]
 pub struct Collector {
     /// The thread ends when the channel closes.
     running: Option<(Sender<()>, JoinHandle<()>)>,

@@ -41,7 +41,7 @@ pub fn pause_collect() -> CollectPause {
 
 /// The guard that [`pause_collect`] returns.
 #[derive(Debug)]
-#[must_use = "the pause ends when the guard is dropped"]
+#[must_use = "the pause ends when this is dropped; keep it, as in `let _pause = …`"]
 pub struct CollectPause {
     on_this_thread: PhantomData<*const ()>,
 }
