@@ -9,7 +9,7 @@ use hashbrown::hash_table::Entry;
 use super::JoinsLists;
 use crate::record::{Association, Associations, KeyInfo};
 use crate::sweep::{after_addition, may_sweep};
-use crate::table::{Added, Anchor, Joining, Lists, Record, Table};
+use crate::table::{Added, Anchor, Joining, Lists, Record, Shard, Table};
 
 pub(crate) type Change<'a> = &'a mut dyn FnMut(&mut Association) -> bool;
 /// For a property with `list`: the types that it is set through, and the host.
@@ -20,6 +20,9 @@ pub(crate) type Condition<'a> = &'a dyn Fn(Option<&Association>) -> bool;
 pub(super) trait Editing {
     fn hash(&self) -> u64;
     fn is(&self, anchor: &Anchor) -> bool;
+    fn may_have_record(&self) -> bool {
+        true
+    }
     /// Whether the edit may go on with this record of the host, or with making one.
     fn admits(&mut self, anchor: Option<&Anchor>) -> bool;
     /// Does what needs user code for that.
@@ -39,13 +42,16 @@ pub(super) fn exchange(
     listed: Option<Listed<'_>>,
 ) -> bool {
     let join = |lists: &mut Lists, anchor: &Anchor| {
-        listed.inspect(|(types, host)| host.join(Joining { lists, id: (key, *types), anchor }));
+        listed.inspect(|&(types, host)| {
+            host.join(Joining { all: table.lists(), lists, id: (key, types), anchor });
+        });
     };
     // It may own user values, so it is dropped outside the lock.
     let (hash, mut _emptied) = (host.hash(), None);
     loop {
+        let is_first = !host.may_have_record() && value.is_some() && accepts(None);
         // `Err` if there is more to do, with whether that is to add a record.
-        let swapped = table.write(hash, |shard| {
+        let swap = |shard: &mut Shard| {
             let Some(record) = shard.records.find_mut(hash, |it| host.is(&it.anchor)) else {
                 let is_accepted = accepts(None);
                 return if is_accepted && value.is_some() {
@@ -71,8 +77,8 @@ pub(super) fn exchange(
                 host.leave();
             }
             Ok(true)
-        });
-        match swapped {
+        };
+        match if is_first { Err(true) } else { table.write(hash, swap) } {
             Ok(is_swapped) => return is_swapped,
             // If another thread has been faster, it tries again.
             Err(true) => {

@@ -108,7 +108,7 @@ impl<'host> HostRef<'host> {
 
     /// Swaps `value` with what is stored if `accepts` agrees, and says whether it did.
     pub(crate) fn exchange(
-        self,
+        &self,
         key: &'static KeyInfo,
         value: &mut Option<Association>,
         accepts: Condition<'_>,
@@ -136,7 +136,7 @@ impl<'host> HostRef<'host> {
     }
 
     /// Stores `value`, or nothing. Also releases what was there.
-    pub(crate) fn put(self, key: &'static KeyInfo, mut value: Option<Association>) {
+    pub(crate) fn put(&self, key: &'static KeyInfo, mut value: Option<Association>) {
         self.exchange(key, &mut value, &|_| true);
         value.into_iter().for_each(release_association);
     }

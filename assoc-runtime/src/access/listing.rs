@@ -1,13 +1,12 @@
 //! Lists the hosts that have a property, in the global table and in this thread's.
 
-use std::any::Any;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::record::{Association, IdAnchor};
 use crate::sweep::{closing, probe};
 use crate::table::TableKind::{Global, Local};
-use crate::table::{Joining, ListId, Shard, Table, with_table};
+use crate::table::{CHUNK, Joining, ListId, Table, Upgraded, with_table};
 
 /// A kind of host that can join a list.
 pub trait JoinsLists {
@@ -15,44 +14,51 @@ pub trait JoinsLists {
     fn join(&self, joining: Joining<'_>);
 }
 
-enum Member<H> {
-    Pointer(H),
-    Id(Arc<IdAnchor>),
-}
-
-/// `H` is the pointer or the id. `read` runs under the lock, and its result is dropped outside it.
-pub(crate) fn list<H: Clone + 'static, R>(
+/// Each host as its pointer or id `H`, with its value. That is made in two steps, and only `read`
+/// runs under a lock.
+pub(crate) fn list<H: Clone + 'static, R, V>(
     id: ListId,
     read: impl Fn(&Association) -> R,
-) -> impl Iterator<Item = (H, R)> {
-    let mut found = Vec::new();
-    let mut visit = |shard: &Shard, address, place, strong: &mut dyn Any| {
-        let (member, record) = match strong.downcast_mut::<Option<H>>() {
-            Some(pointer) => (Member::Pointer(pointer.take()?), shard.at(address)),
-            None => {
-                let anchor = strong.downcast_mut::<Option<Arc<IdAnchor>>>()?.take()?;
-                let record = shard.records.find(anchor.hash, |record| record.anchor.is_id(&anchor));
-                (Member::Id(anchor), record)
-            }
-        };
-        found.push((place, member, record.and_then(|it| it.associations.get(id.0)).map(&read)));
-        Some(())
-    };
+    finish: impl Fn(R) -> Option<V>,
+) -> Vec<(H, V)> {
+    let mut all = Vec::new();
     for kind in [Global, Local] {
-        with_table!(kind, |table| for hash in table.every_shard() {
-            table.read(hash, |shard| {
-                shard.lists.visit(id, &mut |at, place, it| _ = visit(shard, at, place, it));
-                Some(())
+        with_table!(kind, |table| {
+            add_members(table, id, &mut all, &read, |it: H, value| Some((it, finish(value)?)));
+            add_members(table, id, &mut all, &read, |anchor: Arc<IdAnchor>, value| {
+                let is_current = !anchor.is_retired.load(Relaxed) && !closing::is_shadow(&anchor);
+                let id = anchor.id::<H>().filter(|_| is_current && probe::is_alive(&anchor))?;
+                Some((id.clone(), finish(value)?))
             });
         });
     }
-    found.sort_unstable_by_key(|&(place, ..)| place);
-    found.into_iter().filter_map(|(_, member, value)| match member {
-        Member::Pointer(pointer) => Some((pointer, value?)),
-        Member::Id(anchor) => {
-            let is_current = !anchor.is_retired.load(Relaxed) && !closing::is_shadow(&anchor);
-            let id = anchor.id::<H>().filter(|_| is_current && probe::is_alive(&anchor))?;
-            Some((id.clone(), value?))
+    all
+}
+
+/// Leaves out the hosts that join meanwhile. So it ends, and adds none twice.
+fn add_members<T: Table, Strong: 'static, R, Item>(
+    table: &T,
+    id: ListId,
+    all: &mut Vec<Item>,
+    read: impl Fn(&Association) -> R,
+    finish: impl Fn(Strong, R) -> Option<Item>,
+) {
+    // Under a shard's lock, as that refuses a caller who may hold the list's already.
+    let list = table.read(0, |_| table.lists().get::<Strong>(id).map(|list| (list.extent(), list)));
+    let Some(((len, mut places), list)) = list else { return };
+    all.reserve(len);
+    let (mut chunk, mut values) = (Upgraded::with_capacity(CHUNK), Vec::with_capacity(CHUNK));
+    while list.upgrade_chunk(&mut places, &mut chunk) {
+        // Neighbours share a shard. Under one hold of its lock, their cache misses overlap.
+        for run in chunk.chunk_by(|one, next| T::shard_of(one.0.hash) == T::shard_of(next.0.hash)) {
+            table.read(run[0].0.hash, |shard| {
+                // While a member is held, no other record can have its address.
+                let records = run.iter().map(|(locator, _)| shard.locate(*locator));
+                values.extend(records.map(|record| record?.associations.get(id.0).map(&read)));
+                Some(())
+            });
         }
-    })
+        let found = chunk.drain(..).zip(values.drain(..));
+        all.extend(found.filter_map(|((_, strong), value)| finish(strong, value?)));
+    }
 }

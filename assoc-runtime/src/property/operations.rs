@@ -207,8 +207,6 @@ where
         true => (O::read_locked(slot.stored(found)), None),
         false => (None, slot.share(found)),
     };
-    let found = access::list((slot.key, typeid::of::<(*const Owner, H)>()), read);
-    found
-        .filter_map(|(host, (value, lent))| Some((host, value.or_else(|| O::from_lent(lent?))?)))
-        .collect()
+    let finish = |(value, lent): (Option<_>, Option<_>)| value.or_else(|| O::from_lent(lent?));
+    access::list((slot.key, typeid::of::<(*const Owner, H)>()), read, finish)
 }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::ops::DerefMut;
 
-use super::{Clock, Found, Lane, Shard, Table, TableKind};
+use super::{AllLists, Clock, Found, Lane, Shard, Table, TableKind};
 use crate::record::Association;
 use crate::sync::shim::{LANES, Mutex, SHARDS, per_process, per_thread, repeat};
 use crate::sync::{Lock, ShardLocks};
@@ -16,6 +16,7 @@ pub(crate) struct GlobalTable {
     shards: ShardLocks<Shard>,
     lanes: [OwnCacheLines<Mutex<Lane>>; LANES],
     clock: OwnCacheLines<Clock>,
+    lists: AllLists,
 }
 
 #[repr(align(128))]
@@ -32,6 +33,7 @@ per_process! {
         shards: unsafe { ShardLocks::new(repeat![Lock::new(Shard::new()); SHARDS]) },
         lanes: repeat![OwnCacheLines(Mutex::new(Lane::new())); LANES],
         clock: OwnCacheLines(Clock::new(0)),
+        lists: AllLists::new(),
     };
 }
 
@@ -69,5 +71,9 @@ impl Table for GlobalTable {
 
     fn clock(&self) -> &Clock {
         &self.clock.0
+    }
+
+    fn lists(&self) -> &AllLists {
+        &self.lists
     }
 }

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::ops::DerefMut;
 
-use super::{Clock, Found, Lane, Record, Shard, Table, TableKind};
+use super::{AllLists, Clock, Found, Lane, Record, Shard, Table, TableKind};
 use crate::record::Association;
 use crate::sync::shim::per_thread;
 use crate::sync::{FirstPanic, REENTERED};
@@ -22,6 +22,7 @@ pub(crate) struct LocalTable {
     shards: RefCell<[Shard; SHARDS]>,
     lane: RefCell<Lane>,
     clock: Clock,
+    lists: AllLists,
 }
 
 per_thread! {
@@ -29,6 +30,7 @@ per_thread! {
         shards: RefCell::new([const { Shard::new() }; SHARDS]),
         lane: RefCell::new(Lane::new()),
         clock: Clock::new(1),
+        lists: AllLists::new(),
     };
 }
 
@@ -67,6 +69,10 @@ impl Table for LocalTable {
 
     fn clock(&self) -> &Clock {
         &self.clock
+    }
+
+    fn lists(&self) -> &AllLists {
+        &self.lists
     }
 }
 
