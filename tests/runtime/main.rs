@@ -12,7 +12,7 @@ mod lent;
 mod lifetime;
 mod links;
 mod list_model;
-mod long_lists;
+mod listing;
 mod model;
 mod pace;
 mod scope_collect;

@@ -1,7 +1,6 @@
 //! Lists the hosts that have a property, in the global table and in this thread's.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use crate::record::{Association, IdAnchor};
 use crate::sweep::{closing, probe};
@@ -26,9 +25,8 @@ pub(crate) fn list<H: Clone + 'static, R, V>(
         with_table!(kind, |table| {
             add_members(table, id, &mut all, &read, |it: H, value| Some((it, finish(value)?)));
             add_members(table, id, &mut all, &read, |anchor: Arc<IdAnchor>, value| {
-                let is_current = !anchor.is_retired.load(Relaxed) && !closing::is_shadow(&anchor);
-                let id = anchor.id::<H>().filter(|_| is_current && probe::is_alive(&anchor))?;
-                Some((id.clone(), finish(value)?))
+                let is_gone = closing::is_shadow(&anchor) || probe::is_found_dead(&anchor);
+                Some((anchor.id::<H>().filter(|_| !is_gone)?.clone(), finish(value)?))
             });
         });
     }

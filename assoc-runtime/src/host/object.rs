@@ -174,8 +174,9 @@ impl<T> Object<T> {
 
     /// The value, if nothing else points to this object.
     ///
-    /// The object's own properties do not count. A clone does, and so do a [`WeakObject`] and an
-    /// `assign` property that refers to it, as either could be upgraded during the borrow.
+    /// A clone counts, and so does whatever could be upgraded during the borrow: a [`WeakObject`], an
+    /// `assign` property that refers to it, a property with `list`, or a scope with `host`. Its other
+    /// properties do not.
     pub fn get_mut(this: &mut Self) -> Option<&mut T> {
         Arc::get_mut(&mut this.0).map(|inner| &mut inner.value)
     }

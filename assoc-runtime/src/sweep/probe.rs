@@ -36,7 +36,8 @@ pub(crate) fn is_alive(anchor: &IdAnchor) -> bool {
     probe()
 }
 
-/// Inside a probe it asks no other. If probes that sweep ran each other, it would take factorial time.
+/// Inside a probe it asks no other. If probes that sweep or list ran each other, it would take
+/// factorial time.
 pub(crate) fn is_found_dead(anchor: &IdAnchor) -> bool {
     anchor.is_retired.load(Relaxed) || (!is_running() && !is_alive(anchor))
 }

@@ -1,7 +1,7 @@
 //! The hosts of one table that have a listed property, in the order in which they got it.
 
 use std::any::Any;
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use parking_lot::Mutex;
@@ -26,8 +26,8 @@ pub(super) struct List<Weak, Strong> {
 struct Members<Weak> {
     len: usize,
     next: Place,
-    /// None is empty. Each comes with the first place that it has had.
-    chunks: VecDeque<(Place, Vec<Member<Weak>>)>,
+    /// By the first place that each has had. None is empty.
+    chunks: BTreeMap<Place, Vec<Member<Weak>>>,
 }
 
 struct Member<Weak> {
@@ -49,16 +49,16 @@ pub(crate) trait AnyList {
 
 impl<Weak, Strong> List<Weak, Strong> {
     pub(super) fn new(upgrade: fn(&Weak) -> Option<Strong>) -> Self {
-        Self { members: Mutex::new(Members { len: 0, next: 0, chunks: VecDeque::new() }), upgrade }
+        Self { members: Mutex::new(Members { len: 0, next: 0, chunks: BTreeMap::new() }), upgrade }
     }
 
     pub(super) fn push(&self, locator: Locator, weak: Weak) -> Place {
         let Members { len, next, chunks } = &mut *self.members.lock();
         let (place, member) = (*next, Member { place: *next, locator, weak });
         (*len, *next) = (*len + 1, place + 1);
-        match chunks.back_mut() {
-            Some((_, last)) if last.len() < CHUNK => last.push(member),
-            _ => chunks.push_back((place, vec![member])),
+        match chunks.last_entry() {
+            Some(last) if last.get().len() < CHUNK => last.into_mut().push(member),
+            _ => _ = chunks.insert(place, vec![member]),
         }
         place
     }
@@ -73,16 +73,15 @@ impl<Weak: 'static, Strong: 'static> AnyList for List<Weak, Strong> {
         let Members { len, chunks, .. } = &mut *self.members.lock();
         *len -= 1;
         // Most hosts that leave are young.
-        let is_before = |(first, _): &(Place, _)| *first <= place;
-        let is_last = chunks.back().is_some_and(is_before);
-        let index = if is_last { chunks.len() } else { chunks.partition_point(is_before) } - 1;
-        let chunk = &mut chunks[index].1;
+        let (first, chunk) = match chunks.last_entry() {
+            Some(last) if *last.key() <= place => (*last.key(), last.into_mut()),
+            _ => {
+                chunks.range_mut(..=place).next_back().map(|it| (*it.0, it.1)).expect("it has one")
+            }
+        };
         chunk.remove(chunk.iter().rposition(|it| it.place == place).expect("it has not left yet"));
         if chunk.is_empty() {
-            chunks.remove(index);
-            if 4 * chunks.len() + 16 < chunks.capacity() {
-                chunks.shrink_to_fit();
-            }
+            chunks.remove(&first);
         } else if 4 * chunk.len() + 16 < chunk.capacity() {
             chunk.shrink_to_fit();
         }
@@ -95,8 +94,7 @@ impl<Weak: 'static, Strong: 'static> AnyList for List<Weak, Strong> {
 
     fn upgrade_chunk(&self, places: &mut Range<Place>, upgraded: &mut dyn Any) -> bool {
         let Members { chunks, .. } = &*self.members.lock();
-        let chunk = chunks.get(chunks.partition_point(|(first, _)| *first < places.start));
-        let chunk = chunk.filter(|(first, _)| *first < places.end);
+        let chunk = chunks.range(places.clone()).next();
         let (Some((first, chunk)), Some(upgraded)) =
             (chunk, upgraded.downcast_mut::<Upgraded<Strong>>())
         else {

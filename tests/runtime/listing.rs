@@ -1,4 +1,4 @@
-//! Lists that take more than one hold of their lock to read.
+//! The order of long lists, and listings during which probes use the list.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -66,5 +66,33 @@ fn a_host_that_is_set_anew_during_a_listing_is_not_listed_again() {
         is_armed.set(true);
         let listed = Job::list_mark().into_iter().map(|(number, ())| number);
         assert_eq!(Vec::from_iter(listed), Vec::from_iter(0..300));
+    });
+}
+
+#[test]
+fn probes_that_list_do_not_run_each_other() {
+    struct Job(u64, Rc<Cell<usize>>);
+
+    #[associated_property(host = ById::<Job>::local(self.0).watch(|| self.probe()))]
+    pub(self) impl Ext for Job {
+        #[associated_property(list = u64)]
+        fn mark(&self) -> Option<()>;
+    }
+
+    impl Job {
+        fn probe(&self) -> impl Fn() -> bool + use<> {
+            let runs = self.1.clone();
+            move || {
+                runs.set(runs.get() + 1);
+                !Job::list_mark().is_empty()
+            }
+        }
+    }
+
+    alone(|| {
+        let runs = Rc::new(Cell::new(0));
+        (0..8).for_each(|number| Job(number, runs.clone()).set_mark(Some(())));
+        runs.set(0);
+        assert_eq!((Job::list_mark().len(), runs.get()), (8, 8));
     });
 }
