@@ -15,6 +15,7 @@ mod list_model;
 mod listing;
 mod model;
 mod pace;
+mod reset;
 mod scope_collect;
 mod scope_model;
 mod scopes;

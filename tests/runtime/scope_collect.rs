@@ -113,3 +113,23 @@ fn workers_are_appended_in_order_and_the_later_value_stays() {
     let expected = [("four", "one"), ("two", "four"), ("one", "one"), ("three", "last")];
     assert_eq!(str::list_found(&all), expected);
 }
+
+#[test]
+fn collect_reaches_a_host_that_only_the_value_of_an_absent_one_kept_alive() {
+    #[associated_property(host = self)]
+    pub(self) impl Optional for Option<Rc<u8>> {
+        #[associated_property(mutable)]
+        fn one(&self, scope: &Scope) -> Option<Rc<u8>>;
+        #[associated_property(mutable)]
+        fn other(&self, scope: &Scope) -> Option<Rc<u8>>;
+    }
+
+    for swaps in [false, true] {
+        let (host, mut scope) = (Some(Rc::new(0)), Scope::new());
+        let mut accessors = [Option::one_mut, Option::other_mut];
+        accessors.rotate_left(usize::from(swaps));
+        *accessors[0](&host, &mut scope) = Some(Rc::new(1));
+        *accessors[1](&None, &mut scope) = host;
+        assert_eq!(scope.collect(), 1);
+    }
+}

@@ -42,10 +42,10 @@ pub fn defined(
     let mut method = declared(extension, contexts)?;
     let calls = body::of_reset(contexts, &mut method, keys);
     let span = generated_at(&method.signature.ident);
-    let counts =
-        calls.iter().map(|call| quote_spanned!(span=> + (#call) as ::core::primitive::usize));
+    let runtime = extension.runtime(span);
     method.attributes.push(parse_quote!(#[inline]));
-    method.body = Some(quote_spanned!(span=> { 0 #(#counts)* }));
+    method.body =
+        Some(quote_spanned!(span=> { #runtime::reset() #(.unset(|| #calls))* .counted() }));
     Some(method)
 }
 

@@ -1,13 +1,13 @@
 //! What makes a property's host that host, and the type as which `list` hands it out.
 
-use quote::quote_spanned;
+use quote::{ToTokens, quote_spanned};
 use syn::{Expr, ExprUnary, ReceiverKind, Type, UnOp, parse_quote_spanned};
 
 use super::scope::Scope;
 use crate::parse::{Method, Options};
 use crate::paste::paste_pointee;
 use crate::tokens::generated_at;
-use crate::types::{as_reference, is_named, to_type};
+use crate::types::{as_reference, is_named, split, to_type};
 
 /// How a scope tells the hosts of a block apart.
 #[derive(Clone, Copy)]
@@ -62,6 +62,12 @@ pub(super) fn listed_host(
 pub(super) fn pointer_receiver(getter: &Method) -> Option<&Type> {
     let ReceiverKind::Typed(_, ty) = &getter.signature.receiver()?.kind else { return None };
     Some(&*as_reference(ty)?.elem).filter(|pointer| !is_named(pointer, &["Self"]))
+}
+
+/// Enough to tell `&Arc<Self>` from `&Rc<Self>` and `&self`, whatever their paths.
+pub fn receiver_name(method: &Method) -> Option<String> {
+    let pointer = pointer_receiver(method)?;
+    Some(split(pointer).map_or_else(|| pointer.to_token_stream().to_string(), |(name, _)| name))
 }
 
 fn is_self(expression: &Expr) -> bool {

@@ -16,7 +16,7 @@ use quote::ToTokens;
 use syn::{Attribute, Expr, Visibility};
 
 pub use self::declared::{DeclaredTrait, trait_arguments};
-pub use self::identity::Identity;
+pub use self::identity::{Identity, receiver_name};
 pub use self::property::Property;
 pub use self::scope::Scope;
 use self::scope::borrows_hosts;

@@ -1,12 +1,13 @@
 //! One property: its getter, its value and the accessors that it gets.
 
-use syn::{GenericParam, Generics, Type};
+use syn::{GenericParam, Generics, Receiver, Type};
 
-use super::identity::{Identity, listed_host, pointer_receiver};
+use super::identity::{Identity, listed_host, pointer_receiver, receiver_name};
 use super::scope::Scope;
 use super::value::Value;
 use crate::options::{OPTIONS, Role};
 use crate::parse::{Header, Method, Options, Policy};
+use crate::tokens::mentions;
 
 pub struct Property {
     pub getter: Method,
@@ -96,6 +97,18 @@ impl Property {
             Role::Set => self.written_setter.as_ref(),
             _ => None,
         }
+    }
+
+    /// The written setter's receiver, if that is surely not the getter's.
+    pub fn other_receiver(&self) -> Option<&Receiver> {
+        let setter = self.written_setter.as_ref()?;
+        // Any other could be `Self` spelled out.
+        let are_pointers = [&self.getter, setter]
+            .into_iter()
+            .filter_map(pointer_receiver)
+            .all(|pointer| mentions(pointer, "Self"));
+        let differs = are_pointers && receiver_name(setter) != receiver_name(&self.getter);
+        setter.signature.receiver().filter(|_| differs)
     }
 
     /// The `P` of `self: &P`, unless that is `Self`.

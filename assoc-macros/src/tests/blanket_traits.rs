@@ -51,9 +51,9 @@ macro_rules! beside_blanket_traits {
 beside_blanket_traits! {
     [
         assigned assigned_and_mutable assigned_with_default by_cloning by_links by_sharing checked
-        clear copied_from_target copied_whole get get_mut get_mut_or_init get_or get_or_init get_or_try_init
-        in_cell in_option inside lend lend_or_try_init linked list list_lent listable listed on_cycle owned
-        property replace set take unset update update_or
+        clear copied_from_target copied_whole counted get get_mut get_mut_or_init get_or get_or_init
+        get_or_try_init in_cell in_option inside lend lend_or_try_init linked list list_lent listable
+        listed on_cycle owned property replace set take unset update update_or
     ]
     [reset = forget] {
         pub(self) impl<T: Clone> Global<T> for Rc<u8> {

@@ -1,11 +1,9 @@
 //! The options that need more of a block's hosts than a getter does: `list` and `reset`.
 
-use quote::ToTokens;
-
 use super::storable::{self, host_borrows};
 use crate::errors::refuse;
-use crate::model::{Extension, Identity, Property};
-use crate::types::{as_reference, split};
+use crate::model::{Extension, Identity, Property, receiver_name};
+use crate::types::as_reference;
 
 pub fn of_list(extension: &Extension, property: &Property) -> syn::Result<()> {
     let Some(list) = property.getter.options.get("list") else { return Ok(()) };
@@ -48,13 +46,9 @@ pub fn of_reset(extension: &Extension) -> syn::Result<()> {
     let (Some(name), [first, others @ ..]) = (extension.reset(), &extension.properties[..]) else {
         return Ok(());
     };
-    let receiver = |it: &Property| {
-        let pointer = it.pointer_receiver()?;
-        Some(split(pointer).map_or_else(|| pointer.to_token_stream().to_string(), |(name, _)| name))
-    };
     let mixture = if others.iter().any(|it| it.takes_scope() != first.takes_scope()) {
         "properties with a scope and without one"
-    } else if others.iter().any(|it| receiver(it) != receiver(first)) {
+    } else if others.iter().any(|it| receiver_name(&it.getter) != receiver_name(&first.getter)) {
         "properties whose getters have different receivers"
     } else {
         return Ok(());

@@ -165,6 +165,13 @@ impl<H: ?Sized, T> Case<Reference, H, T> {
     }
 }
 
+/// Passes a setter's host through.
+#[deprecated = "a scope takes another receiver for another host, so the getter never sees what this \
+                setter stores; give the two the same receiver"]
+pub fn other_receiver<H: ?Sized>(host: &H) -> &H {
+    host
+}
+
 pub enum FixedSize {}
 
 impl<H> Fits<H> for FixedSize {}

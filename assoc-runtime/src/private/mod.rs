@@ -23,6 +23,7 @@ mod all_hosts;
 mod choice;
 mod family;
 mod listed;
+mod reset;
 mod scoped;
 mod spec;
 
@@ -31,6 +32,8 @@ pub use std::vec::Vec;
 pub use accessor::host;
 pub use advice_host::{candidate, maybe_candidate};
 pub use advice_list::cloneable;
+#[expect(deprecated, reason = "the warning is for its callers")]
+pub use advice_scope::other_receiver;
 pub use advice_scope::{
     Alias, IsWeakHost, Scoped, by_address, by_size, is_sync, refuse_zero_size, type_of,
 };
@@ -39,6 +42,7 @@ pub use advice_value::{DefaultValue, shared_key};
 pub use assoc_macros::associated_property;
 pub use family::KeyFamily;
 pub use listed::{addresses, allocations, ids};
+pub use reset::reset;
 pub use scoped::{allocated, borrowed, briefly_borrowed, column, identified};
 pub use spec::key;
 

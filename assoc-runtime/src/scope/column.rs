@@ -23,6 +23,7 @@ pub(super) struct Column<K, T> {
 /// What needs no knowledge of a column's types. Each releases what it can even if some drops panic.
 pub(super) trait Upkeep {
     fn hosts(&self) -> usize;
+    fn release_hostless(&mut self, panic: &mut FirstPanic);
     fn release(&mut self, panic: &mut FirstPanic);
     /// Returns how many values it released.
     fn sweep(&mut self, panic: &mut FirstPanic) -> usize;
@@ -70,8 +71,12 @@ impl<K: HostKey, T> Upkeep for Column<K, T> {
         self.entries.iter().filter(|(_, value)| (self.is_set)(value)).count()
     }
 
-    fn release(&mut self, panic: &mut FirstPanic) {
+    fn release_hostless(&mut self, panic: &mut FirstPanic) {
         panic.catch(|| self.hostless = None);
+    }
+
+    fn release(&mut self, panic: &mut FirstPanic) {
+        self.release_hostless(panic);
         if mem::needs_drop::<(K, T)>() {
             for (host, value) in self.entries.drain() {
                 panic.catch(|| drop(value));
@@ -84,7 +89,6 @@ impl<K: HostKey, T> Upkeep for Column<K, T> {
     fn sweep(&mut self, panic: &mut FirstPanic) -> usize {
         let mut values = 0;
         if K::IS_WEAK {
-            panic.catch(|| self.hostless = None);
             // An entry that is not set goes too, as its `Weak` would get in the way of `get_mut`.
             let is_set = self.is_set;
             for (_, value) in self.entries.extract_if(|it| it.0.is_dead() || !is_set(&it.1)) {

@@ -123,7 +123,8 @@ macro_rules! scope {
             /// Releases the values of the hosts that have died, and returns how many values.
             ///
             /// Only the hosts of a block with `host = …` can die before the scope does. If a released
-            /// value was the last owner of another host, the scope is searched once more.
+            /// value was the last owner of another host, the whole scope is searched again. So a long
+            /// chain of hosts can take quadratic time, unless you clear its links first.
             pub fn collect(&mut self) -> usize {
                 self.0.collect()
             }
