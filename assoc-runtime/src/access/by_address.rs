@@ -83,8 +83,8 @@ impl Editing for Address<'_> {
         anchor.is_at(self.0)
     }
 
-    fn may_have_record(&self) -> bool {
-        self.1.may_have_record()
+    fn seems_new(&self) -> bool {
+        !self.1.may_have_record()
     }
 
     fn admits(&mut self, _: Option<&Anchor>) -> bool {

@@ -92,8 +92,9 @@ impl<'host> IdEdit<'host> {
 }
 
 fn schedule(table: &impl Table, anchor: &Arc<IdAnchor>, sweeps: bool) -> Added {
-    let added = table.schedule(anchor.probe.get().map(|_| AnyWeak::of_id(anchor)), sweeps);
-    added.serial.into_iter().for_each(|serial| _ = anchor.serial.set(serial));
+    let weak = anchor.probe.get().map(|_| AnyWeak::of_id(Arc::downgrade(anchor)));
+    let added = table.schedule(weak, sweeps);
+    anchor.serial.set(added.serial);
     added
 }
 
@@ -104,6 +105,10 @@ impl Editing for IdEdit<'_> {
 
     fn is(&self, anchor: &Anchor) -> bool {
         is_of(self.host, self.hash, anchor)
+    }
+
+    fn seems_new(&self) -> bool {
+        self.new.is_some()
     }
 
     fn admits(&mut self, anchor: Option<&Anchor>) -> bool {

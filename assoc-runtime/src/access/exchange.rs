@@ -20,9 +20,8 @@ pub(crate) type Condition<'a> = &'a dyn Fn(Option<&Association>) -> bool;
 pub(super) trait Editing {
     fn hash(&self) -> u64;
     fn is(&self, anchor: &Anchor) -> bool;
-    fn may_have_record(&self) -> bool {
-        true
-    }
+    /// Whether it admits a new record and most likely has none, so that looking first is a waste.
+    fn seems_new(&self) -> bool;
     /// Whether the edit may go on with this record of the host, or with making one.
     fn admits(&mut self, anchor: Option<&Anchor>) -> bool;
     /// Does what needs user code for that.
@@ -47,9 +46,9 @@ pub(super) fn exchange(
         });
     };
     // It may own user values, so it is dropped outside the lock.
-    let (hash, mut _emptied) = (host.hash(), None);
+    let (hash, mut _emptied, mut was_wrong) = (host.hash(), None, false);
     loop {
-        let is_first = !host.may_have_record() && value.is_some() && accepts(None);
+        let is_first = !was_wrong && host.seems_new() && value.is_some() && accepts(None);
         // `Err` if there is more to do, with whether that is to add a record.
         let swap = |shard: &mut Shard| {
             let Some(record) = shard.records.find_mut(hash, |it| host.is(&it.anchor)) else {
@@ -88,6 +87,7 @@ pub(super) fn exchange(
                 if value.is_none() {
                     return true;
                 }
+                was_wrong = true;
             }
             Err(false) => host.prepare(table),
         }

@@ -1,6 +1,7 @@
 //! What a table keeps of a host that is an id: enough to tell it from others, and to see it die.
 
 use std::any::{Any, TypeId};
+use std::cell::Cell;
 use std::num::NonZeroU64;
 use std::ptr;
 use std::sync::atomic::AtomicBool;
@@ -21,7 +22,8 @@ pub struct IdAnchor {
     /// That of its record.
     pub(crate) hash: u64,
     pub(crate) probe: OnceLock<Probe>,
-    pub(crate) serial: OnceLock<Serial>,
+    /// Used only under its shard's lock.
+    pub(crate) serial: Cell<Option<Serial>>,
     /// The owner has died, and the id has passed on before the record could be released.
     pub(crate) is_retired: AtomicBool,
     equals: fn(&dyn Any, &dyn Any) -> bool,

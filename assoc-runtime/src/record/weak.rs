@@ -27,13 +27,13 @@ struct Operations {
 }
 
 impl AnyWeak {
-    pub(crate) fn of_id(anchor: &sync::Arc<IdAnchor>) -> Self {
+    pub(crate) fn of_id(anchor: sync::Weak<IdAnchor>) -> Self {
         let operations = &Operations {
             is_dead: None,
             // SAFETY: callers pass the pointer that is stored beside the operations, for the last time.
             drop: |thin, _| drop(unsafe { sync::Weak::<IdAnchor>::from_raw(thin.cast()) }),
         };
-        Self { pointer: erase(sync::Arc::downgrade(anchor).into_raw()), operations }
+        Self { pointer: erase(anchor.into_raw()), operations }
     }
 
     pub(crate) fn address(&self) -> NonZeroUsize {
@@ -54,9 +54,18 @@ impl AnyWeak {
 
     /// `None` for a pointer, and once the id's record has gone.
     pub(crate) fn id(&self) -> Option<sync::Arc<IdAnchor>> {
+        self.id_weak()?.upgrade()
+    }
+
+    /// `None` for a pointer.
+    pub(crate) fn clone_id(&self) -> Option<Self> {
+        self.id_weak().map(|weak| Self::of_id(sync::Weak::clone(&weak)))
+    }
+
+    fn id_weak(&self) -> Option<ManuallyDrop<sync::Weak<IdAnchor>>> {
         // SAFETY: `of_id` made it of such a `Weak`, which this does not drop.
         let view = || ManuallyDrop::new(unsafe { sync::Weak::from_raw(self.pointer[0].cast()) });
-        self.is_id().then(view)?.upgrade()
+        self.is_id().then(view)
     }
 }
 

@@ -13,7 +13,6 @@ use std::mem;
 use std::ops::RangeInclusive;
 
 use super::shard::Reservation;
-use crate::record::AnyWeak;
 
 pub(super) const YOUNG: usize = 4;
 const BATCH: usize = 120;
@@ -75,7 +74,7 @@ const fn age(generation: usize) -> u64 {
 impl Entry {
     /// What a look leaves for a sweep if this is an id, which stays in the schedule.
     pub(super) fn to_ask(&self) -> Option<Reservation> {
-        Some(Reservation::new(AnyWeak::of_id(&self.host.id()?)))
+        self.host.clone_id().map(Reservation::new)
     }
 
     fn is_dead(&self) -> bool {
