@@ -25,6 +25,7 @@ struct OwnCacheLines<T>(T);
 // SAFETY: a record has forgotten its types, but these are `Send + Sync` here. Values come only
 // through `Holds`, and ids and probes through `ById::new` and `watch`, whose bounds say so. The weak
 // form of such a pointer is too. An `AnyWeak` here is an `Arc`'s, and only touches its counts.
+// Of an id's anchor, which is also used outside the locks, only `serial` needs them.
 unsafe impl Sync for GlobalTable {}
 
 per_process! {

@@ -32,7 +32,7 @@ pub(super) struct Batch {
     /// No entry was born outside these times, and no other batch has one within them.
     pub(super) oldest: u64,
     pub(super) youngest: u64,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: VecDeque<Entry>,
 }
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ pub(super) struct Generation {
     /// The oldest first. None is empty.
     pub(super) batches: VecDeque<Batch>,
     /// From the last batch that went, for the next that comes.
-    spare: Vec<Entry>,
+    spare: VecDeque<Entry>,
 }
 
 pub(crate) struct Schedule {
@@ -107,7 +107,7 @@ impl Schedule {
             return Some(old.host);
         }
         let to_ask = if looks && old.host.is_id() { old.to_ask() } else { None };
-        self.room_in(0, old.born..=old.born, 1).push(old);
+        self.room_in(0, old.born..=old.born, 1).push_back(old);
         to_ask
     }
 
@@ -197,7 +197,7 @@ impl Schedule {
         let (number, index) = self.last_batch_before(born + 1)?;
         let entries = &mut self.generations[number].batches[index].entries;
         let place = entries.binary_search_by_key(&born, |entry| entry.born).ok()?;
-        let entry = is_wanted(&entries[place]).then(|| entries.remove(place))?;
+        let entry = is_wanted(&entries[place]).then(|| entries.remove(place))??;
         self.note_removal((number, index), 1);
         Some(entry.host)
     }
@@ -234,7 +234,7 @@ impl Schedule {
         number: usize,
         births: RangeInclusive<u64>,
         count: usize,
-    ) -> &mut Vec<Entry> {
+    ) -> &mut VecDeque<Entry> {
         let ((oldest, youngest), span) = (births.into_inner(), age(number) / 5);
         if number == self.generations.len() {
             self.generations.push(Generation::default());
