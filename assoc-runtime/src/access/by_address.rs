@@ -2,11 +2,11 @@
 
 use std::num::NonZeroUsize;
 
-use super::exchange::{self, Change, Editing};
+use super::exchange::{self, Change, Editing, Listed};
 use super::own_writes;
 use crate::record::{AnyWeak, Association, Associations, KeyInfo, hash_address};
 use crate::sweep::release_association;
-use crate::table::TableKind::{Global, Local};
+use crate::table::TableKind::{self, Global, Local};
 use crate::table::{Added, Anchor, Found, Record, Shard, Table, with_table};
 
 pub trait PointerHost {
@@ -73,6 +73,20 @@ macro_rules! short_ways {
 
 short_ways!(global, Global);
 short_ways!(local, Local);
+
+/// The short way for a listed property. It gives the value back if the host has a record already.
+pub(super) fn store_first(
+    table: TableKind,
+    mut host: Address<'_>,
+    new: Association,
+    listed: Listed<'_>,
+) -> Option<Association> {
+    own_writes::note_store(new.key(), host.hash());
+    with_table!(table, |table| {
+        let join = exchange::joiner(table, new.key(), Some(listed));
+        exchange::add(table, &mut host, new, join, |_, new| Some(new))
+    })?
+}
 
 impl Editing for Address<'_> {
     fn hash(&self) -> u64 {

@@ -40,11 +40,7 @@ pub(super) fn exchange(
     accepts: Condition<'_>,
     listed: Option<Listed<'_>>,
 ) -> bool {
-    let join = |lists: &mut Lists, anchor: &Anchor| {
-        listed.inspect(|&(types, host)| {
-            host.join(Joining { all: table.lists(), lists, id: (key, types), anchor });
-        });
-    };
+    let join = joiner(table, key, listed);
     // It may own user values, so it is dropped outside the lock.
     let (hash, mut _emptied, mut was_wrong) = (host.hash(), None, false);
     loop {
@@ -90,6 +86,20 @@ pub(super) fn exchange(
                 was_wrong = true;
             }
             Err(false) => host.prepare(table),
+        }
+    }
+}
+
+/// What runs as a record gets the key.
+#[inline(always)]
+pub(super) fn joiner(
+    table: &impl Table,
+    key: &'static KeyInfo,
+    listed: Option<Listed<'_>>,
+) -> impl Fn(&mut Lists, &Anchor) + Copy {
+    move |lists, anchor| {
+        if let Some((types, host)) = listed {
+            host.join(Joining { all: table.lists(), lists, id: (key, types), anchor });
         }
     }
 }

@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::mem::ManuallyDrop;
 use std::num::NonZeroUsize;
 
-use super::by_address::{Address, PointerHost, global, local};
+use super::by_address::{Address, PointerHost, global, local, store_first};
 use super::by_id::{self, IdEdit, IdHost};
 use super::exchange::{Change, Condition, Editing, Listed, exchange};
 use super::{JoinsLists, own_writes};
@@ -131,6 +131,11 @@ impl<'host> HostRef<'host> {
         match self {
             Self(Identity::Address(Global, at), None) => global::store(at.0, at.1, new),
             Self(Identity::Address(Local, at), None) => local::store(at.0, at.1, new),
+            Self(Identity::Address(table, at), Some(listed)) if at.seems_new() => {
+                if let Some(new) = store_first(table, at, new, listed) {
+                    self.put(new.key(), Some(new));
+                }
+            }
             _ => self.put(new.key(), Some(new)),
         }
     }
