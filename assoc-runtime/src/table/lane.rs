@@ -25,6 +25,9 @@ const LOOKS_PER_TICK: usize = 2;
 const LOOKS_WORTH_A_STEP: usize = 64;
 /// Where hosts are dying, more are likely dead. So each one found lets the cursor check three more.
 pub(crate) const LOOKS_PER_DEAD: usize = 3;
+/// Each also takes this many looks from its step, which spreads a mass release over more additions.
+/// Otherwise glibc tidies up after tens of thousands of frees at once, for milliseconds.
+const COST_OF_DEAD: usize = 3;
 /// When a lane has doubled, the cursor is *thorough*: it gets a look for every host, and this many
 /// for each dead one. That frees chains of up to some 200 hidden links in any order.
 const THOROUGH_LOOKS_PER_DEAD: usize = 160;
@@ -199,10 +202,11 @@ impl Lane {
     /// Moves the cursor if it has credit, after the hosts that it found last had `dead` among them.
     pub(crate) fn spend_credit(&mut self, dead: usize, looks: &mut Looks) -> bool {
         self.earn(dead * if self.is_thorough { THOROUGH_LOOKS_PER_DEAD } else { LOOKS_PER_DEAD });
+        looks.left = looks.left.saturating_sub(dead * COST_OF_DEAD);
         let goes_on = self.credit > 0 && looks.left > 0;
         if goes_on {
             let before = looks.left;
-            self.move_cursor(self.credit, looks);
+            self.move_cursor(self.credit.min(LOOKS_WORTH_A_STEP), looks);
             self.credit -= before - looks.left;
         }
         goes_on
