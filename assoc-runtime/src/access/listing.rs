@@ -45,7 +45,8 @@ fn add_members<T: Table, Strong: 'static, R, Item>(
     let list = table.read(0, |_| table.lists().get::<Strong>(id).map(|list| (list.extent(), list)));
     let Some(((len, mut places), list)) = list else { return };
     all.reserve(len);
-    let (mut chunk, mut values) = (Upgraded::with_capacity(CHUNK), Vec::with_capacity(CHUNK));
+    let room = len.min(CHUNK);
+    let (mut chunk, mut values) = (Upgraded::with_capacity(room), Vec::with_capacity(room));
     while list.upgrade_chunk(&mut places, &mut chunk) {
         // Neighbours share a shard. Under one hold of its lock, their cache misses overlap.
         for run in chunk.chunk_by(|one, next| T::shard_of(one.0.hash) == T::shard_of(next.0.hash)) {

@@ -10,7 +10,7 @@ use super::shard::Locator;
 
 /// The members are cut into chunks of at most this many. No call under the lock moves or visits
 /// more than one, so a long list holds up nobody.
-pub(crate) const CHUNK: usize = 64;
+pub(crate) const CHUNK: usize = 128;
 
 /// A host's number in the order. None is used twice.
 pub(crate) type Place = u64;
