@@ -106,7 +106,7 @@ impl Bounds {
             let runtime = extension.runtime(generated_at(listed));
             self.add(listed, quote!(#runtime::Listable<#listed> + ::core::clone::Clone));
         }
-        if lists_self(extension) {
+        if is_named(listed, &["Self"]) {
             self.add_supertrait(sized());
         }
     }
@@ -170,11 +170,6 @@ impl Bounds {
             header.supertraits.push(TypeParamBound::Verbatim(bound));
         }
     }
-}
-
-/// Whether a `list_x` returns `Self` by value, which must then be sized.
-pub fn lists_self(extension: &Extension) -> bool {
-    extension.properties.iter().flat_map(|it| &it.listed).any(|host| is_named(host, &["Self"]))
 }
 
 /// What `list` and a scoped `host = self` need of a `Self` that could be any type.

@@ -9,12 +9,11 @@ use syn::{
 
 use super::accessor::Accessor;
 use super::attributes::{self, Side};
-use super::bounds::lists_self;
 use super::dyn_compatibility;
 use crate::model::{DeclaredTrait, Extension};
 use crate::parse::{Header, Method, Other};
 use crate::tokens::no_parameters;
-use crate::types::may_be_unsized;
+use crate::types::{is_named, may_be_unsized};
 
 pub fn of_trait(
     extension: &Extension,
@@ -35,7 +34,10 @@ pub fn of_trait(
     let (visibility, unsafety) = ((!is_private).then_some(&extension.visibility), &header.unsafety);
     let (keyword, where_clause) =
         (syn::Token![trait](header.impl_token.span), &generics.where_clause);
-    let sized = lists_self(extension).then(|| parse_quote!(::core::marker::Sized));
+    // A `list_x` that returns `Self` by value needs it sized.
+    let mut listed = extension.properties.iter().flat_map(|it| &it.listed);
+    let sized =
+        listed.any(|it| is_named(it, &["Self"])).then(|| parse_quote!(::core::marker::Sized));
     let supertraits = Vec::from_iter(supertraits.iter().cloned().chain(sized));
     let supertraits = (!supertraits.is_empty()).then(|| quote!(: #(#supertraits)+*));
     let parameters =

@@ -20,7 +20,7 @@ pub fn restrict_declared(extension: &Extension, header: &ItemImpl, signature: &m
     // `self: &Arc<Self>` rules out `dyn Ext` anyway, and is the receiver that unsized types have.
     if (stays_async(extension, signature) || is_obstacle(signature))
         && !may_be_unsized(&header.self_ty, &header.generics)
-        && !extension.has_static_accessor()
+        && !extension.has_static_accessor
         && extension.properties.iter().all(|property| property.pointer_receiver().is_none())
     {
         require_sized(signature);
@@ -46,7 +46,7 @@ pub fn restricted_in_trait(
         generated.filter(|it| it.property.pointer_receiver().is_none()).map(|it| &it.method);
     let mut restricted: HashSet<_> =
         on_self.filter(|it| it.signature.inputs.iter().any(is_closure)).map(Method::name).collect();
-    if restricted.is_empty() || extension.has_static_accessor() {
+    if restricted.is_empty() || extension.has_static_accessor {
         return HashSet::new();
     }
     // Only the user's code counts: a generated call is never one of a method of theirs.

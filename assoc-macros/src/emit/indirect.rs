@@ -29,7 +29,7 @@ impl Indirect {
         let is_self = extension.host().is_none()
             && property.pointer_receiver().is_none()
             && property.scope.is_none()
-            && !extension.has_static_accessor();
+            && !extension.has_static_accessor;
         if !(is_self && mentions(stored, "dyn") && !mentions(stored, "Self")) {
             return None;
         }

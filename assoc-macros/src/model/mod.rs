@@ -36,6 +36,8 @@ pub struct Extension {
     /// The methods that are no accessors. One without a body is here only by the user's mistake.
     pub helpers: Vec<Method>,
     pub others: Vec<Other>,
+    /// Whether an accessor has no receiver, which rules out `dyn Ext`. Each property asks.
+    pub has_static_accessor: bool,
 }
 
 pub enum Form {
@@ -71,7 +73,18 @@ impl Extension {
         if borrows_hosts(&options) && properties.iter().any(|it| it.scope.is_some()) {
             helpers.iter_mut().for_each(|helper| _ = Scope::fill_in_helper(helper, &header));
         }
-        Self { attributes, visibility, header, form, options, properties, helpers, others }
+        let has_static_accessor = properties.iter().flat_map(Property::roles).any(Role::is_static);
+        Self {
+            attributes,
+            visibility,
+            header,
+            form,
+            options,
+            properties,
+            helpers,
+            others,
+            has_static_accessor,
+        }
     }
 
     pub fn host(&self) -> Option<&Expr> {
@@ -89,11 +102,6 @@ impl Extension {
     /// The name of the method that unsets all the properties.
     pub fn reset(&self) -> Option<&Ident> {
         self.options.reset.as_ref()
-    }
-
-    /// Whether an accessor has no receiver, which rules out `dyn Ext`.
-    pub fn has_static_accessor(&self) -> bool {
-        self.properties.iter().flat_map(Property::roles).any(Role::is_static)
     }
 
     /// Where an error about the host goes.
