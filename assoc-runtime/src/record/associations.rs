@@ -5,7 +5,7 @@ use std::{mem, ptr};
 use hashbrown::HashTable;
 
 use super::association::{Association, KeyInfo};
-use super::hash::mix;
+use crate::hash::mix;
 
 /// Up to this many are searched one by one.
 const LIST_LIMIT: usize = 8;

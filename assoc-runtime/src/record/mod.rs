@@ -3,16 +3,15 @@
 #[allow(unsafe_code)]
 mod association;
 mod associations;
-mod hash;
 #[allow(unsafe_code)]
 mod id_anchor;
 mod policy;
 #[allow(unsafe_code)]
 mod weak;
 
+pub(crate) use crate::hash::{hash_address, hash_id, mix};
 pub(crate) use association::{Association, Form, KeyInfo, TypedKey, fits_inline};
 pub(crate) use associations::Associations;
-pub(crate) use hash::{hash_address, hash_id, mix};
 pub(crate) use id_anchor::{IdAnchor, Probe, Serial};
 pub use policy::Policy;
 pub(crate) use weak::AnyWeak;
