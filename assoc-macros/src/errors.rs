@@ -13,6 +13,14 @@ impl Errors {
         self.0.push(syn::Error::new_spanned(tokens, message));
     }
 
+    pub fn push(&mut self, error: syn::Error) {
+        self.0.push(error);
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn extend(&mut self, errors: impl IntoIterator<Item = syn::Error>) {
         self.0.extend(errors);
     }

@@ -9,6 +9,7 @@ mod options;
 mod parse;
 mod paste;
 mod recover;
+mod role;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -19,7 +20,7 @@ use proc_macro2::TokenStream;
 
 use crate::errors::Errors;
 use crate::model::Extension;
-use crate::parse::{Block, Options};
+use crate::parse::Block;
 
 /// Turns the methods without a body in an extension trait into properties.
 ///
@@ -129,7 +130,7 @@ fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
         return recover::misplaced(item);
     };
     let malformed = Vec::from_iter(block.malformed.iter().copied().map(recover::malformed_item));
-    let options = Options::of_block(option_tokens.clone(), &mut errors);
+    let options = parse::block_options(option_tokens.clone(), &mut errors);
     if let Some(both_ways) = parse::split_on_cfg(&mut block, &options, option_tokens) {
         return [both_ways].into_iter().chain(malformed).collect();
     }

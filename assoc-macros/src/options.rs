@@ -1,178 +1,179 @@
-//! Every option: its name, where it goes, what it rules out and which accessor it adds.
-//!
-//! A new option is a row of [`OPTIONS`]. If it adds an accessor, it also has a [`Role`], whose
-//! signature and body are in `emit/roles.rs`.
+//! What the attribute's parentheses say, for a block and for a getter.
 
-pub struct Row {
-    pub name: &'static str,
-    pub place: Place,
-    pub takes: Takes,
-    /// The accessor, with what its name has before and after the property's.
-    pub adds: Option<(Role, &'static str, &'static str)>,
-    /// Each option that rules this one out, with the reason.
-    pub conflicts: &'static [(&'static str, &'static str)],
-    pub scopes: Scopes,
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Expr, Path, Type};
+
+use crate::parse::Policy;
+use crate::role::Role;
+use crate::tokens::relocate;
+
+#[derive(Clone, Default)]
+pub struct BlockOptions {
+    pub policy: Option<Policy>,
+    pub host: Option<Expr>,
+    pub id: Option<Expr>,
+    pub reset: Option<Ident>,
+    pub crate_path: Option<Path>,
+    /// Whether `host` or `id` is there, even with an expression that could not be read.
+    pub names_host: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Place {
-    Block,
-    Getter,
-    Both,
+#[derive(Clone, Default)]
+pub struct GetterOptions {
+    pub policy: Option<Policy>,
+    pub default: Option<ValueOption>,
+    pub fallback: Option<ValueOption>,
+    pub on_cycle: Option<ValueOption>,
+    pub key: Option<Expr>,
+    pub list: Option<ListOption>,
+    pub readonly: bool,
+    pub take: bool,
+    pub replace: bool,
+    pub or_init: bool,
+    pub or_try_init: bool,
+    pub update: bool,
+    pub mutable: bool,
+    pub peek: bool,
+    pub clear: bool,
+    /// The options that are spelt right, in the user's order, for errors to point at.
+    pub written: Vec<WrittenOption>,
 }
 
-/// What follows the option's `=`.
+/// An option that gives a value of the property: `default`, `fallback` or `on_cycle`.
+#[derive(Clone)]
+pub struct ValueOption {
+    pub keyword: Keyword,
+    pub token: Ident,
+    /// `None` stands for `Default::default()`.
+    pub expression: Option<Expr>,
+}
+
+#[derive(Clone)]
+pub struct ListOption {
+    pub token: Ident,
+    /// The `H` of `list = H`.
+    pub host: Option<Type>,
+    /// Whether what follows the `=` could not be read, which has been reported.
+    pub is_faulty: bool,
+}
+
+#[derive(Clone)]
+pub struct WrittenOption {
+    pub keyword: Keyword,
+    pub token: Ident,
+}
+
+/// The name of an option.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Takes {
-    Nothing,
+pub enum Keyword {
     Policy,
-    Path,
-    /// With how to write it.
-    Expression(&'static str),
-    OptionalExpression,
-    /// An expression for the property's value, which may be a string.
-    Value,
-    OptionalType,
-    Name,
-}
-
-/// Whether a getter's option is for scoped properties. A refusal has its remedy.
-pub enum Scopes {
-    Either,
-    Never(&'static str),
-    Only(&'static str),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Get,
-    Set,
+    Host,
+    Id,
+    Reset,
+    Crate,
+    Default,
+    Readonly,
     Take,
     Replace,
-    Update,
     OrInit,
+    Update,
+    Fallback,
     OrTryInit,
-    Mut,
+    Key,
+    Mutable,
+    OnCycle,
     Peek,
     List,
     Clear,
-    /// One property's part of the block's `reset`.
-    Unset,
 }
 
-const FLAG: Row = Row {
-    name: "",
-    place: Place::Getter,
-    takes: Takes::Nothing,
-    adds: None,
-    conflicts: &[],
-    scopes: Scopes::Either,
-};
+impl BlockOptions {
+    pub const KEYWORDS: &[Keyword] =
+        &[Keyword::Policy, Keyword::Host, Keyword::Id, Keyword::Reset, Keyword::Crate];
 
-const INITIALISES: (&str, &str) = ("default", "with a default the getter initialises");
-
-pub const OPTIONS: &[Row] = &[
-    Row { name: "policy", place: Place::Both, takes: Takes::Policy, ..FLAG },
-    Row {
-        name: "host",
-        place: Place::Block,
-        takes: Takes::Expression("`host = expression`, without quotes, such as `host = self.0`"),
-        ..FLAG
-    },
-    Row {
-        name: "id",
-        place: Place::Block,
-        takes: Takes::Expression("`id = expression`, without quotes, such as `id = *self`"),
-        ..FLAG
-    },
-    Row { name: "reset", place: Place::Block, takes: Takes::Name, ..FLAG },
-    Row { name: "crate", place: Place::Block, takes: Takes::Path, ..FLAG },
-    Row { name: "default", takes: Takes::OptionalExpression, ..FLAG },
-    Row { name: "readonly", ..FLAG },
-    Row { name: "take", adds: Some((Role::Take, "take_", "")), ..FLAG },
-    Row {
-        name: "replace",
-        adds: Some((Role::Replace, "replace_", "")),
-        conflicts: &[("readonly", "`replace` adds a setter, which `readonly` rules out")],
-        ..FLAG
-    },
-    Row {
-        name: "or_init",
-        adds: Some((Role::OrInit, "", "_or_init")),
-        conflicts: &[INITIALISES],
-        ..FLAG
-    },
-    Row {
-        name: "update",
-        adds: Some((Role::Update, "update_", "")),
-        scopes: Scopes::Never("nothing else can write meanwhile; use `mutable`"),
-        ..FLAG
-    },
-    Row {
-        name: "fallback",
-        takes: Takes::OptionalExpression,
-        conflicts: &[("default", "`default` stores its value and `fallback` does not")],
-        ..FLAG
-    },
-    Row {
-        name: "or_try_init",
-        adds: Some((Role::OrTryInit, "", "_or_try_init")),
-        conflicts: &[INITIALISES],
-        ..FLAG
-    },
-    Row {
-        name: "key",
-        takes: Takes::Expression("`key = STATIC`, without quotes, where the static is a `Key`"),
-        scopes: Scopes::Never(
-            "a `Key` has no values in a scope; remove it, and for a host by id, give the block `id = …`",
-        ),
-        ..FLAG
-    },
-    Row {
-        name: "mutable",
-        adds: Some((Role::Mut, "", "_mut")),
-        scopes: Scopes::Only("use `update`, or return a `Lent<Mutex<…>>`"),
-        ..FLAG
-    },
-    Row {
-        name: "on_cycle",
-        takes: Takes::Value,
-        scopes: Scopes::Only("remove it, as other threads would read the stand-in too"),
-        ..FLAG
-    },
-    Row { name: "peek", adds: Some((Role::Peek, "peek_", "")), ..FLAG },
-    Row {
-        name: "list",
-        takes: Takes::OptionalType,
-        adds: Some((Role::List, "list_", "")),
-        conflicts: &[("key", "what is set through the `Key` would not be listed")],
-        ..FLAG
-    },
-    Row { name: "clear", adds: Some((Role::Clear, "clear_", "")), ..FLAG },
-];
-
-/// On a getter, an attribute of any one-word name is taken for ours if it starts with one of these.
-///
-/// Never add a word: another crate's `#[other(word)]` would stop passing through.
-pub const TELLTALE_WORDS: [&str; 7] =
-    ["policy", "default", "readonly", "take", "replace", "or_init", "update"];
-
-impl Row {
-    pub fn is_for(&self, place: Place) -> bool {
-        self.place == place || self.place == Place::Both
+    /// The path of the module that expansions call, for code whose errors go to `span`.
+    pub fn runtime(&self, span: Span) -> TokenStream {
+        match &self.crate_path {
+            Some(path) => relocate(quote!(#path::__private), span),
+            None => quote_spanned!(span=> ::assoc_runtime::__private),
+        }
     }
 }
 
-impl Role {
-    /// Whether it is about all hosts, and so has no receiver.
-    pub fn is_static(self) -> bool {
-        matches!(self, Self::List | Self::Clear)
+impl GetterOptions {
+    pub const KEYWORDS: &[Keyword] = &[
+        Keyword::Policy,
+        Keyword::Default,
+        Keyword::Readonly,
+        Keyword::Take,
+        Keyword::Replace,
+        Keyword::OrInit,
+        Keyword::Update,
+        Keyword::Fallback,
+        Keyword::OrTryInit,
+        Keyword::Key,
+        Keyword::Mutable,
+        Keyword::OnCycle,
+        Keyword::Peek,
+        Keyword::List,
+        Keyword::Clear,
+    ];
+
+    pub fn default_or_fallback(&self) -> Option<&ValueOption> {
+        self.default.as_ref().or(self.fallback.as_ref())
     }
 
-    pub fn method_name(self, property: &str) -> String {
-        let implied = [(Self::Set, "set_", ""), (Self::Unset, "unset_", "")];
-        let mut added = OPTIONS.iter().filter_map(|row| row.adds).chain(implied);
-        let (_, before, after) = added.find(|(role, ..)| *role == self).unwrap_or((self, "", ""));
-        format!("{before}{property}{after}")
+    /// Each accessor that only an option adds, and whether these options ask for it.
+    pub fn optional_accessors(&self) -> [OptionalAccessor; 9] {
+        let accessor = |role, keyword, is_added| OptionalAccessor { role, keyword, is_added };
+        [
+            accessor(Role::Take, Keyword::Take, self.take),
+            accessor(Role::Replace, Keyword::Replace, self.replace),
+            accessor(Role::OrInit, Keyword::OrInit, self.or_init),
+            accessor(Role::Update, Keyword::Update, self.update),
+            accessor(Role::OrTryInit, Keyword::OrTryInit, self.or_try_init),
+            accessor(Role::Mut, Keyword::Mutable, self.mutable),
+            accessor(Role::Peek, Keyword::Peek, self.peek),
+            accessor(Role::List, Keyword::List, self.list.is_some()),
+            accessor(Role::Clear, Keyword::Clear, self.clear),
+        ]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct OptionalAccessor {
+    pub role: Role,
+    pub keyword: Keyword,
+    pub is_added: bool,
+}
+
+impl Keyword {
+    pub fn all() -> impl Iterator<Item = Self> {
+        BlockOptions::KEYWORDS.iter().chain(GetterOptions::KEYWORDS).copied()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Policy => "policy",
+            Self::Host => "host",
+            Self::Id => "id",
+            Self::Reset => "reset",
+            Self::Crate => "crate",
+            Self::Default => "default",
+            Self::Readonly => "readonly",
+            Self::Take => "take",
+            Self::Replace => "replace",
+            Self::OrInit => "or_init",
+            Self::Update => "update",
+            Self::Fallback => "fallback",
+            Self::OrTryInit => "or_try_init",
+            Self::Key => "key",
+            Self::Mutable => "mutable",
+            Self::OnCycle => "on_cycle",
+            Self::Peek => "peek",
+            Self::List => "list",
+            Self::Clear => "clear",
+        }
     }
 }

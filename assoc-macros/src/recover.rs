@@ -9,7 +9,8 @@ use syn::{Attribute, Error, ReturnType, Token, Type, Visibility, parse_quote};
 
 use crate::emit::{self, Bounds};
 use crate::model::{DeclaredTrait, Extension, Form, Property, Value};
-use crate::parse::{Header, Method, Options, is_options_attribute};
+use crate::options::BlockOptions;
+use crate::parse::{Header, Method, is_options_attribute};
 use crate::types::{bare, inside, is_named};
 use crate::validate;
 
@@ -34,7 +35,8 @@ pub fn stand_in(mut extension: Extension, error: &Error) -> TokenStream {
     }
     for index in 0..extension.properties.len() {
         if validate::hosts::of_list(&extension, &extension.properties[index]).is_err() {
-            extension.properties[index].listed = Some(Type::Verbatim(error.to_compile_error()));
+            extension.properties[index].listed_host =
+                Some(Type::Verbatim(error.to_compile_error()));
         }
     }
     let mut names: HashSet<_> = extension.helpers.iter().map(Method::name).collect();
@@ -51,7 +53,7 @@ pub fn stand_in(mut extension: Extension, error: &Error) -> TokenStream {
 }
 
 fn remove_options(attributes: &mut Vec<Attribute>) {
-    attributes.retain(|attribute| !is_options_attribute(attribute, false));
+    attributes.retain(|attribute| !is_options_attribute(attribute));
 }
 
 fn stub(method: &mut Method) {
@@ -93,7 +95,8 @@ fn hide_type(property: &mut Property, error: &Error) {
     }
     property.getter.signature.output =
         ReturnType::Type(Default::default(), Box::new(Type::Verbatim(hidden)));
-    property.value = Value::new(&property.getter, None, &property.generics, &Options::default());
+    property.value =
+        Value::new(&property.getter, None, &property.generics, &BlockOptions::default());
 }
 
 /// For the attribute on anything but a block.
@@ -102,7 +105,10 @@ pub fn misplaced(item: TokenStream) -> TokenStream {
     let (remedy, item) = match Method::parse.parse2(item.clone()) {
         Ok(mut method) => {
             method.body.get_or_insert(quote!({ ::core::unreachable!() }));
-            ("a method takes it only in a block that has it too", quote!(#method))
+            (
+                "a method takes it only in a block that has it too, and only under that name",
+                quote!(#method),
+            )
         }
         Err(_) => ("declare the properties there, as methods without a body", item),
     };

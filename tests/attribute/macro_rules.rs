@@ -61,13 +61,12 @@ fn whole_items_and_blocks_may_be_fragments() {
 }
 
 #[test]
-fn a_renamed_attribute_is_known_by_an_option_that_is_a_fragment() {
-    use assoc_runtime::associated_property as prop;
+fn an_option_may_be_a_fragment() {
     macro_rules! block {
         ($($getter:ident: $option:meta),*) => {
-            #[prop]
+            #[associated_property]
             pub(self) impl Ext for Rc<u8> {
-                $(#[prop($option)] fn $getter(&self) -> u8;)*
+                $(#[associated_property($option)] fn $getter(&self) -> u8;)*
             }
         };
     }

@@ -138,14 +138,14 @@ fn a_word_in_a_default_is_no_option() {
 }
 
 #[test]
-fn a_renamed_attribute_is_known_by_its_path_too() {
+fn a_renamed_attribute_keeps_its_own_name_on_getters() {
     mod facade {
         pub use assoc_runtime::associated_property as property;
     }
     #[facade::property]
     pub(self) impl Ext for Rc<u8> {
         #[cfg(test)]
-        #[facade::property(default = 1)]
+        #[associated_property(default = 1)]
         fn size(&self) -> u8;
     }
 

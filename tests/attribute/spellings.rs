@@ -20,18 +20,18 @@ macro_rules! byte {
 #[property]
 pub(self) impl Spelled for Host {
     fn full(&self) -> ::core::option::Option<::assoc_runtime::Lent<std::string::String>>;
-    #[property(take, replace, or_init, update)]
+    #[associated_property(take, replace, or_init, update)]
     fn aliased(&self) -> Maybe<u8>;
     #[assoc_runtime::associated_property(policy = "assign")]
     fn aliased_link(&self) -> MaybeShared;
-    #[property(policy = "copy")]
-    #[property(take)]
+    #[associated_property(policy = "copy")]
+    #[associated_property(take)]
     fn aliased_copy(&self) -> MaybeShared;
     fn r#type(&self) -> Option<byte!()>;
     #[allow(clippy::type_complexity, reason = "the macro must see it spelled out")]
     fn callback(&self) -> Option<Arc<dyn for<'a> Fn(&'a str, &str) -> &'a str + Send + Sync>>;
     fn function(&self) -> Option<fn(&str) -> usize>;
-    #[property(default = Arc::new(7))]
+    #[associated_property(default = Arc::new(7))]
     fn erased(&self) -> Arc<dyn Display + Send + Sync>;
 }
 
@@ -61,7 +61,7 @@ fn function_types_and_trait_objects() {
 fn raw_names() {
     #[property]
     trait r#Raw {
-        #[property(or_init)]
+        #[associated_property(or_init)]
         fn r#match(&self) -> Option<u8>;
         fn r#set_match(&self, r#in: Option<u8>);
     }
@@ -79,7 +79,7 @@ fn an_unsized_type_behind_an_alias() {
     type Erased = dyn Display + Send + Sync;
     #[property]
     pub(self) impl Counted for Erased {
-        #[property(default, update)]
+        #[associated_property(default, update)]
         fn count(self: &Arc<Self>) -> u8;
     }
 
@@ -91,9 +91,9 @@ fn an_unsized_type_behind_an_alias() {
 fn an_alias_of_option_in_the_other_forms() {
     #[property]
     trait Provided<T> {
-        #[property(update)]
+        #[associated_property(update)]
         fn generic(&self) -> Maybe<T>;
-        #[property(or_init)]
+        #[associated_property(or_init)]
         fn concrete(&self) -> Maybe<char>;
     }
     impl Provided<u8> for Rc<u8> {}

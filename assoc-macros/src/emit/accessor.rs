@@ -7,8 +7,8 @@ use syn::{Visibility, parse_quote};
 use super::context::{Context, spell_scope};
 use super::{attributes, body, dead_code, policy, roles};
 use crate::model::{Extension, Form, Property};
-use crate::options::Role;
 use crate::parse::Method;
+use crate::role::Role;
 
 pub struct Accessor<'a> {
     pub extension: &'a Extension,

@@ -11,9 +11,9 @@ use super::context::Context;
 use super::expressions::{closure, on_cycle, self_span, with_self};
 use super::indirect::Indirect;
 use super::{policy, roles, scoped};
-use crate::options::Role;
 use crate::parse::Method;
 use crate::paste::paste_place;
+use crate::role::Role;
 use crate::tokens::generated_at;
 
 pub fn of_accessor(
@@ -66,7 +66,8 @@ fn about_one_host(
     // The call ends where the host is, so that all properties give one error about its lifetime.
     let spec = quote_spanned!(host_span=> (#spec));
     let target =
-        match property.listed.as_ref().filter(|_| scope.is_none() && property.may_store(role)) {
+        match property.listed_host.as_ref().filter(|_| scope.is_none() && property.may_store(role))
+        {
             Some(listed) => {
                 let listable = quote_spanned!(generated_at(listed)=> .listable::<#listed, _>());
                 let property =
@@ -100,7 +101,7 @@ fn about_all_hosts(
 ) -> TokenStream {
     let (span, spec) = (context.value.span, spec(context, role, key));
     let name = Ident::new(roles::call(context, role, None, None).0, span);
-    let listed = context.property.listed.as_ref().filter(|_| role == Role::List);
+    let listed = context.property.listed_host.as_ref().filter(|_| role == Role::List);
     let Some((scope, argument)) = context.scope.as_ref().zip(argument) else {
         let types = listed.map(|listed| quote_spanned!(span=> ::<Self, #listed>));
         return quote_spanned!(span=> #spec.#name #types());

@@ -9,7 +9,7 @@ use syn::{PredicateType, Type, TypeParamBound, WherePredicate};
 use super::context::{Context, guard_unsized};
 use super::indirect::Indirect;
 use super::{attributes, policy};
-use crate::model::{Extension, Identity, Scope};
+use crate::model::{Extension, HostSource, ScopeParameter};
 use crate::parse::Header;
 use crate::paste::paste;
 use crate::tokens::{generated_at, mentions};
@@ -70,7 +70,7 @@ impl Bounds {
                 getter.options.default_or_fallback().filter(|it| it.expression.is_none());
             needed.extend(implicit.map(|_| quote!(::core::default::Default)));
             let mut subject = paste(bare(&value.stored));
-            if let Some(Scope { reference, lifetime, .. }) = scope {
+            if let Some(ScopeParameter { reference, lifetime, .. }) = scope {
                 // Any type may be a scoped host, unless the value mentions it.
                 mentions(&subject, "Self").then(|| bounds.add_supertrait(quote!('static)));
                 let parameters = parameters_in(extension, &value.stored);
@@ -95,7 +95,7 @@ impl Bounds {
 
     /// A listed host is kept like a value.
     fn add_listed(&mut self, Context { extension, property, .. }: &Context) {
-        let Some(listed) = &property.listed else { return };
+        let Some(listed) = &property.listed_host else { return };
         parameters_in(extension, listed).iter().for_each(|name| self.add(name, quote!('static)));
         if mentions(listed, "Self") {
             self.add_supertrait(quote!('static));
@@ -174,30 +174,31 @@ impl Bounds {
 
 /// What `list` and a scoped `host = self` need of a `Self` that could be any type.
 fn of_receiver(Context { extension, property, scope, value, .. }: &Context) -> Vec<TokenStream> {
-    let (runtime, identity) = (extension.runtime(value.span), extension.identity());
-    let (listed, is_pointee) = (property.listed.as_ref(), property.pointer_receiver().is_some());
+    let (runtime, source) = (extension.runtime(value.span), extension.host_source());
+    let (listed, is_pointee) =
+        (property.listed_host.as_ref(), property.pointer_receiver().is_some());
     let is_sync = scope.as_ref().is_some_and(|it| is_named(&it.reference.elem, &["SyncScope"]));
     let thread_safe = is_sync.then(thread_safe).into_iter();
-    match (scope, identity, listed) {
-        _ if !identity.is_receiver() => Vec::new(),
+    match (scope, source, listed) {
+        _ if !source.is_receiver() => Vec::new(),
         (None, _, Some(host)) if !is_pointee => {
             let clone = is_named(host, &["Self"]).then(|| quote!(::core::clone::Clone));
             clone.into_iter().chain([sized(), quote!(#runtime::Listable<#host>)]).collect()
         }
-        (Some(_), Identity::Address, Some(host)) if is_sync && as_reference(host).is_some() => {
+        (Some(_), HostSource::Receiver, Some(host)) if is_sync && as_reference(host).is_some() => {
             vec![quote!(::core::marker::Sync)]
         }
-        (Some(_), Identity::Allocation(_), _) if is_pointee => {
+        (Some(_), HostSource::HostOption(_), _) if is_pointee => {
             thread_safe.chain([quote!('static)]).collect()
         }
-        (Some(_), Identity::Allocation(_), Some(host)) => {
+        (Some(_), HostSource::HostOption(_), Some(host)) => {
             let of_pointer = thread_safe.chain([quote!(#runtime::WeakHost)]);
             of_pointer
                 .filter(|_| is_named(host, &["Self"]))
                 .chain([quote!(#runtime::IsWeakHost<Pointer = #host>)])
                 .collect()
         }
-        (Some(_), Identity::Allocation(_), None) => {
+        (Some(_), HostSource::HostOption(_), None) => {
             vec![quote!(#runtime::IsWeakHost<Pointer: #(#thread_safe)*>)]
         }
         _ => Vec::new(),

@@ -8,7 +8,7 @@ use proc_macro2::Ident;
 use quote::quote_spanned;
 use syn::{Generics, ReturnType, Type};
 
-use crate::model::{Extension, Property, Scope, Value, inside_alias};
+use crate::model::{Extension, Property, ScopeParameter, Value, inside_alias};
 use crate::parse::Method;
 use crate::tokens::generated_at;
 use crate::types::{inside_mut, may_be_unsized, returned_reference, split, to_type, varies};
@@ -18,7 +18,7 @@ pub struct Context<'a> {
     pub property: &'a Property,
     pub getter: Method,
     pub value: Value,
-    pub scope: Option<Scope>,
+    pub scope: Option<ScopeParameter>,
 }
 
 impl<'a> Context<'a> {
@@ -46,9 +46,9 @@ impl<'a> Context<'a> {
 /// An alias may take no lifetime, or be no scope, so the compiler is asked which scope it is.
 pub fn spell_scope(
     extension: &Extension,
-    scope: &Option<Scope>,
+    scope: &Option<ScopeParameter>,
     accessor: &mut Method,
-) -> Option<Scope> {
+) -> Option<ScopeParameter> {
     let mut scope = scope.clone()?;
     if let Some(lifetime) = scope.lifetime.as_ref().filter(|_| scope.is_alias) {
         let alias = &mut *scope.reference.elem;

@@ -6,8 +6,8 @@ use syn::{Attribute, parse_quote};
 
 use super::expressions::users_code;
 use crate::model::{Extension, Form, Property};
-use crate::options::Role;
 use crate::parse::Header;
+use crate::role::Role;
 use crate::tokens::is_punct;
 use crate::types::name_of;
 

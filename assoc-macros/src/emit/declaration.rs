@@ -35,7 +35,7 @@ pub fn of_trait(
     let (keyword, where_clause) =
         (syn::Token![trait](header.impl_token.span), &generics.where_clause);
     // A `list_x` that returns `Self` by value needs it sized.
-    let mut listed = extension.properties.iter().flat_map(|it| &it.listed);
+    let mut listed = extension.properties.iter().flat_map(|it| &it.listed_host);
     let sized =
         listed.any(|it| is_named(it, &["Self"])).then(|| parse_quote!(::core::marker::Sized));
     let supertraits = Vec::from_iter(supertraits.iter().cloned().chain(sized));

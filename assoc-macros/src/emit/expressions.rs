@@ -5,9 +5,9 @@ use quote::{ToTokens, quote, quote_spanned};
 
 use super::context::Context;
 use crate::model::{Extension, Property};
-use crate::options::Role;
-use crate::parse::Given;
+use crate::options::{Keyword, ValueOption};
 use crate::paste::paste;
+use crate::role::Role;
 use crate::tokens::{find, generated_at, is_word, map_leaves};
 
 /// All that end up in the body of this accessor.
@@ -16,15 +16,15 @@ pub fn users_code(extension: &Extension, property: &Property, role: Role) -> Tok
     let default = options.default_or_fallback();
     let default = default.filter(|_| matches!(role, Role::Get | Role::Update | Role::Mut));
     let [default, on_cycle] = [default, on_cycle(property, role)].map(|it| it?.expression.as_ref());
-    let all = [extension.host(), extension.id(), options.expression("key"), default, on_cycle];
+    let all = [extension.host(), extension.id(), options.key.as_ref(), default, on_cycle];
     all.iter().flatten().map(|expression| quote!(#expression;)).collect()
 }
 
 /// The property's `on_cycle`, if the accessor computes a value to store.
-pub fn on_cycle(property: &Property, role: Role) -> Option<&Given> {
-    let has_default = matches!(role, Role::Get | Role::Mut) && property.has("default");
+pub fn on_cycle(property: &Property, role: Role) -> Option<&ValueOption> {
+    let has_default = matches!(role, Role::Get | Role::Mut) && property.has_default();
     let initialises = has_default || matches!(role, Role::OrInit | Role::OrTryInit);
-    property.getter.options.get("on_cycle").filter(|_| initialises)
+    property.options().on_cycle.as_ref().filter(|_| initialises)
 }
 
 /// Whether it is `self`, or a format string that may capture it.
@@ -51,7 +51,7 @@ pub fn with_self(tokens: impl ToTokens, this: Span) -> TokenStream {
 }
 
 /// For a `default`, a `fallback` or an `on_cycle`.
-pub fn closure(context: &Context, option: &Given, this: Span) -> TokenStream {
+pub fn closure(context: &Context, option: &ValueOption, this: Span) -> TokenStream {
     let span = generated_at(&option.token);
     let runtime = context.extension.runtime(span);
     let value = match &option.expression {
@@ -61,7 +61,7 @@ pub fn closure(context: &Context, option: &Given, this: Span) -> TokenStream {
     let Some(scope) = &context.scope else { return quote_spanned!(span=> || #value) };
     let Some(name) = &scope.name else { return quote_spanned!(span=> |_| #value) };
     // The expression has the scope under the getter's name for it, and need not use it.
-    let reborrow = (option.row.name == "fallback").then(|| quote_spanned!(span=> &*));
+    let reborrow = (option.keyword == Keyword::Fallback).then(|| quote_spanned!(span=> &*));
     let used = (!name.to_string().starts_with('_')).then(|| quote_spanned!(span=> let _ = &#name;));
     quote_spanned!(span=> |__scope| match #reborrow __scope { #name => { #used #value } })
 }

@@ -25,8 +25,8 @@ pub use self::bounds::Bounds;
 use self::context::Context;
 pub use self::reset::declared as reset;
 use crate::model::{Extension, Form};
-use crate::options::Role;
 use crate::parse::{Header, Method};
+use crate::role::Role;
 
 pub fn extension(extension: &Extension) -> TokenStream {
     let contexts = contexts(extension);
@@ -75,7 +75,8 @@ pub fn assemble(
             quote!(#declaration const _: () = { #beside #(#attributes)* #allowances #block };)
         }
         Form::Implementing => {
-            let is_known = |it: &Accessor| it.role != Role::Replace || it.property.has("replace");
+            let is_known =
+                |it: &Accessor| it.role != Role::Replace || it.property.options().replace;
             let (known, implied): (Vec<_>, Vec<_>) = accessors.into_iter().partition(is_known);
             let private = private_trait(&header, &implied);
             let methods = known.iter().map(|accessor| accessor.defined(true));

@@ -5,9 +5,9 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
 use super::context::Context;
-use crate::options::Role;
 use crate::parse::Policy;
 use crate::paste::paste_pointee;
+use crate::role::Role;
 use crate::types::{is_named, is_parameter, split};
 
 /// Its type in the runtime's `policy` module.
@@ -43,7 +43,7 @@ pub fn borrowed(policy: Policy, stored: &Type) -> Option<TokenStream> {
 pub fn spec_calls(context: &Context, role: Role) -> TokenStream {
     let Context { property, value, scope, .. } = context;
     let (span, policy) = (value.span, property.policy);
-    let (stores_default, is_mutable) = (property.has("default"), property.has("mutable"));
+    let (stores_default, is_mutable) = (property.has_default(), property.options().mutable);
     let may_link = property.may_store(role) && scope.is_none() && policy != Policy::Assign;
     let links = may_link.then(|| quote_spanned!(span=> .by_links()[()].linked()));
     let input = policy.copies().then(|| match copy_target(&value.stored) {
@@ -69,7 +69,7 @@ fn needs_cell(Context { property, .. }: &Context) -> bool {
     // Only one of the accessors might see that the value is `Copy`.
     let mut written = property.written_setter.iter().chain([&property.getter]);
     let has_own_bounds = written.any(|it| it.signature.generics.where_clause.is_some());
-    has_own_bounds || property.has("key") || property.has("update")
+    has_own_bounds || property.options().key.is_some() || property.options().update
 }
 
 /// The bound that those calls need of a generic value, apart from an owned getter's `Clone`.

@@ -10,8 +10,8 @@ use syn::{
 use super::context::Context;
 use super::{attributes, body, dead_code, roles};
 use crate::model::Extension;
-use crate::options::Role;
 use crate::parse::Method;
+use crate::role::Role;
 use crate::tokens::{generated_at, rename_lifetime};
 use crate::types::name_of;
 

@@ -6,8 +6,8 @@ use syn::{FnArg, PatType, ReturnType, Signature, Token, parse_quote, parse_quote
 
 use super::context::Context;
 use super::policy;
-use crate::model::{Identity, Property, Scope, Value};
-use crate::options::Role;
+use crate::model::{HostSource, Property, ScopeParameter, Value};
+use crate::role::Role;
 use crate::tokens::generated_at;
 use crate::types::to_type;
 
@@ -63,7 +63,7 @@ pub fn signature(context: &Context, role: Role) -> Signature {
         Role::Peek if value.is_optional => (None, Some(quote!(#returned))),
         Role::Peek => (None, Some(or_none(present))),
         Role::List => {
-            let host = &property.listed;
+            let host = &property.listed_host;
             (None, Some(quote_spanned!(span=> #runtime::Vec<(#host, #present)>)))
         }
         Role::Clear | Role::Unset => (None, Some(count)),
@@ -89,14 +89,14 @@ pub fn signature(context: &Context, role: Role) -> Signature {
         ..parse_quote_spanned!(span=> fn #name())
     };
     if borrows_briefly(context, role) {
-        Scope::release_host(&mut signature);
+        ScopeParameter::release_host(&mut signature);
     }
     signature
 }
 
 /// Whether it goes by the address of its host, but borrows that for the call only.
 pub fn borrows_briefly(context: &Context, role: Role) -> bool {
-    let by_address = matches!(context.extension.identity(), Identity::Address);
+    let by_address = matches!(context.extension.host_source(), HostSource::Receiver);
     by_address && context.scope.is_some() && matches!(role, Role::Peek | Role::Unset)
 }
 
@@ -118,7 +118,7 @@ pub fn call(
     match (role, default) {
         (Role::Get, None) | (Role::Peek, _) if lends_from_scope => ("lend", vec![]),
         (Role::Get, None) | (Role::Peek, _) => ("get", vec![]),
-        (Role::Get, Some(fallback)) if !property.has("default") => ("get_or", vec![fallback]),
+        (Role::Get, Some(fallback)) if !property.has_default() => ("get_or", vec![fallback]),
         (Role::Get, Some(default)) if !lends_from_scope => ("get_or_init", vec![default]),
         (Role::Get | Role::Mut, Some(default)) => ("get_mut_or_init", vec![default]),
         (Role::Mut, None) => ("get_mut", vec![]),

@@ -84,7 +84,11 @@ impl Repeated {
         for Method { signature, options, .. } in methods {
             let known = names.of_self.len();
             names.visit_signature(signature);
-            options.given.iter().flat_map(|it| &it.ty).for_each(|listed| names.visit_type(listed));
+            options
+                .list
+                .iter()
+                .flat_map(|list| &list.host)
+                .for_each(|listed| names.visit_type(listed));
             // Its own bound may be what provides the name.
             let bounds = bounds_on(&parse_quote!(Self), &signature.generics);
             if bounds.iter().any(|bound| !mentions(bound, "Sized")) {

@@ -4,7 +4,7 @@
 //! keeps what `validate` needs to say how.
 
 mod declared;
-mod identity;
+mod host;
 mod property;
 mod scope;
 mod value;
@@ -16,14 +16,15 @@ use quote::ToTokens;
 use syn::{Attribute, Expr, Visibility};
 
 pub use self::declared::{DeclaredTrait, trait_arguments};
-pub use self::identity::{Identity, receiver_name};
+pub use self::host::{HostSource, receiver_name};
 pub use self::property::Property;
-pub use self::scope::Scope;
+pub use self::scope::ScopeParameter;
 use self::scope::borrows_hosts;
 pub use self::value::{Value, inside_alias};
-use crate::options::{OPTIONS, Role, Row};
-use crate::parse::{Block, Header, Method, Options, Other};
+use crate::options::{BlockOptions, GetterOptions, OptionalAccessor};
+use crate::parse::{Block, Header, Method, Other};
 use crate::paste::paste_pointee;
+use crate::role::Role;
 use crate::tokens::{generated_at, is_punct, is_word, with_contents};
 
 pub struct Extension {
@@ -31,7 +32,7 @@ pub struct Extension {
     pub visibility: Visibility,
     pub header: Header,
     pub form: Form,
-    pub options: Options,
+    pub options: BlockOptions,
     pub properties: Vec<Property>,
     /// The methods that are no accessors. One without a body is here only by the user's mistake.
     pub helpers: Vec<Method>,
@@ -50,7 +51,7 @@ pub enum Form {
 }
 
 impl Extension {
-    pub fn new(block: Block, options: Options) -> Self {
+    pub fn new(block: Block, options: BlockOptions) -> Self {
         let Block { attributes, visibility, header, methods, others, .. } = block;
         let form = match (&header, &visibility) {
             (Header::Trait(_), _) => Form::Providing,
@@ -71,7 +72,9 @@ impl Extension {
             !owner.is_some_and(|owner| owner.claim_setter(method, &header, &options))
         });
         if borrows_hosts(&options) && properties.iter().any(|it| it.scope.is_some()) {
-            helpers.iter_mut().for_each(|helper| _ = Scope::fill_in_helper(helper, &header));
+            helpers
+                .iter_mut()
+                .for_each(|helper| _ = ScopeParameter::fill_in_helper(helper, &header));
         }
         let has_static_accessor = properties.iter().flat_map(Property::roles).any(Role::is_static);
         Self {
@@ -88,15 +91,15 @@ impl Extension {
     }
 
     pub fn host(&self) -> Option<&Expr> {
-        self.options.expression("host")
+        self.options.host.as_ref()
     }
 
     pub fn id(&self) -> Option<&Expr> {
-        self.options.expression("id")
+        self.options.id.as_ref()
     }
 
-    pub fn identity(&self) -> Identity<'_> {
-        Identity::of(&self.options)
+    pub fn host_source(&self) -> HostSource<'_> {
+        HostSource::of(&self.options)
     }
 
     /// The name of the method that unsets all the properties.
@@ -134,19 +137,22 @@ impl Extension {
 /// If the method declares an accessor that only an option can make: its getter and that option.
 pub fn option_behind(
     method: &Method,
-    getters: &HashMap<String, Options>,
-) -> Option<(String, &'static Row)> {
+    getters: &HashMap<String, GetterOptions>,
+) -> Option<(String, OptionalAccessor)> {
     let name = method.name();
-    OPTIONS.iter().find_map(|row| {
-        let (role, before, after) = row.adds?;
-        let getter = name.strip_prefix(before)?.strip_suffix(after)?;
-        let is_no_getter = match role {
+    for (index, unset) in GetterOptions::default().optional_accessors().iter().enumerate() {
+        let Some(getter) = unset.role.property_name(&name) else { continue };
+        let Some(options) = getters.get(getter) else { continue };
+        let accessor = options.optional_accessors()[index];
+        let is_no_getter = match accessor.role {
             // Their only argument is a scope, which may go by any name.
             Role::Peek | Role::List | Role::Clear => method.signature.receiver().is_none(),
             _ => method.has_own_arguments(),
         };
         // `take_profit` can be a property beside `profit`.
-        let is_meant = getters.get(getter)?.has(row.name) || is_no_getter;
-        is_meant.then(|| (getter.to_owned(), row))
-    })
+        if accessor.is_added || is_no_getter {
+            return Some((getter.to_owned(), accessor));
+        }
+    }
+    None
 }

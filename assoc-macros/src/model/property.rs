@@ -2,11 +2,12 @@
 
 use syn::{GenericParam, Generics, Receiver, Type};
 
-use super::identity::{Identity, listed_host, pointer_receiver, receiver_name};
-use super::scope::Scope;
+use super::host::{HostSource, listed_host, pointer_receiver, receiver_name};
+use super::scope::ScopeParameter;
 use super::value::Value;
-use crate::options::{OPTIONS, Role};
-use crate::parse::{Header, Method, Options, Policy};
+use crate::options::{BlockOptions, GetterOptions};
+use crate::parse::{Header, Method, Policy};
+use crate::role::Role;
 use crate::tokens::mentions;
 
 pub struct Property {
@@ -14,27 +15,27 @@ pub struct Property {
     pub written_setter: Option<Method>,
     pub value: Value,
     pub policy: Policy,
-    pub scope: Option<Scope>,
+    pub scope: Option<ScopeParameter>,
     /// That of a written setter, which has lifetimes of its own.
-    pub setters_scope: Option<Scope>,
+    pub setters_scope: Option<ScopeParameter>,
     /// The block's parameters and the getter's lifetimes, none of which a constant can name.
     pub generics: Generics,
     /// The `H` of `list_x`.
-    pub listed: Option<Type>,
+    pub listed_host: Option<Type>,
 }
 
 impl Property {
-    pub fn new(mut getter: Method, header: &Header, block: &Options) -> Self {
-        let mut scope = Scope::of_accessor(&mut getter, 1, header, block);
+    pub fn new(mut getter: Method, header: &Header, block: &BlockOptions) -> Self {
+        let mut scope = ScopeParameter::of_accessor(&mut getter, 1, header, block);
         scope.iter_mut().for_each(|scope| scope.fill_in_loan(&mut getter, header));
         let mut generics = header.generics().clone();
         let lifetimes = getter.signature.generics.lifetimes().cloned();
         generics.params.extend(lifetimes.map(GenericParam::Lifetime));
         let value = Value::new(&getter, scope.as_ref(), &generics, block);
         let policy = getter.options.policy.or(block.policy).unwrap_or_default();
-        let listed = listed_host(&getter, scope.as_ref(), Identity::of(block));
+        let listed_host = listed_host(&getter, scope.as_ref(), HostSource::of(block));
         let (written_setter, setters_scope) = (None, None);
-        Self { getter, written_setter, value, policy, scope, setters_scope, generics, listed }
+        Self { getter, written_setter, value, policy, scope, setters_scope, generics, listed_host }
     }
 
     /// Takes a method that has the name of its setter, unless it is none. Returns whether it has.
@@ -42,10 +43,10 @@ impl Property {
         &mut self,
         method: &Method,
         header: &Header,
-        block: &Options,
+        block: &BlockOptions,
     ) -> bool {
         // What is spelled as a scope can be the value, if the user has a type of that name.
-        let may_take_value = self.scope.is_none() && !self.has("readonly");
+        let may_take_value = self.scope.is_none() && !self.options().readonly;
         let is_setter =
             method.looks_like_setter() || (may_take_value && method.signature.inputs.len() > 1);
         if !is_setter || self.written_setter.is_some() {
@@ -53,7 +54,7 @@ impl Property {
         }
         let setter = self.written_setter.insert(method.clone());
         self.setters_scope =
-            self.scope.as_ref().and_then(|_| Scope::of_accessor(setter, 2, header, block));
+            self.scope.as_ref().and_then(|_| ScopeParameter::of_accessor(setter, 2, header, block));
         true
     }
 
@@ -61,8 +62,13 @@ impl Property {
         self.getter.name()
     }
 
-    pub fn has(&self, option: &str) -> bool {
-        self.getter.options.has(option)
+    pub fn options(&self) -> &GetterOptions {
+        &self.getter.options
+    }
+
+    /// Whether it has the option `default`. A `fallback` does not count, as it is never stored.
+    pub fn has_default(&self) -> bool {
+        self.options().default.is_some()
     }
 
     /// Whether the getter has a second parameter. If that is no scope, it has an error of its own.
@@ -73,7 +79,7 @@ impl Property {
     /// Whether the accessor can give a host the property.
     pub fn may_store(&self, role: Role) -> bool {
         match role {
-            Role::Get => self.has("default"),
+            Role::Get => self.has_default(),
             Role::Take | Role::Peek | Role::List | Role::Clear | Role::Unset => false,
             _ => true,
         }
@@ -82,11 +88,17 @@ impl Property {
     /// Its accessors, the getter first.
     pub fn roles(&self) -> Vec<Role> {
         let mut roles = vec![Role::Get];
-        roles.extend((!self.has("readonly") || self.written_setter.is_some()).then_some(Role::Set));
-        roles.extend(OPTIONS.iter().filter_map(|row| self.has(row.name).then_some(row.adds?.0)));
+        roles.extend(
+            (!self.options().readonly || self.written_setter.is_some()).then_some(Role::Set),
+        );
+        for accessor in self.options().optional_accessors() {
+            if accessor.is_added {
+                roles.push(accessor.role);
+            }
+        }
         // A setter's body stores through `replace_x`.
         let has_body = self.written_setter.as_ref().is_some_and(|setter| setter.body.is_some());
-        roles.extend((has_body && !self.has("replace")).then_some(Role::Replace));
+        roles.extend((has_body && !self.options().replace).then_some(Role::Replace));
         roles
     }
 

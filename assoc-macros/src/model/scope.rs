@@ -8,7 +8,8 @@ use syn::{
     TypeReference, parse_quote, parse_quote_spanned,
 };
 
-use crate::parse::{Header, Method, Options};
+use crate::options::BlockOptions;
+use crate::parse::{Header, Method};
 use crate::tokens::{generated_at, mentions};
 use crate::types::{
     as_reference, as_reference_mut, bare, bare_mut, first_argument, is_named, is_parameter,
@@ -17,7 +18,7 @@ use crate::types::{
 
 /// A parameter that is a scope, with its lifetimes filled in.
 #[derive(Clone)]
-pub struct Scope {
+pub struct ScopeParameter {
     /// What `default` and `fallback` call it, unless it is `_`.
     pub name: Option<Ident>,
     pub reference: TypeReference,
@@ -27,13 +28,13 @@ pub struct Scope {
     pub is_alias: bool,
 }
 
-impl Scope {
+impl ScopeParameter {
     /// For a getter or a setter, whose scope is its last parameter and has this index.
     pub(super) fn of_accessor(
         method: &mut Method,
         index: usize,
         header: &Header,
-        block: &Options,
+        block: &BlockOptions,
     ) -> Option<Self> {
         let inputs = &method.signature.inputs;
         let ty = &*reference_in(inputs.last().filter(|_| inputs.len() == index + 1)?)?.elem;
@@ -136,8 +137,8 @@ impl Scope {
 }
 
 /// Whether a scope goes by the address of this block's hosts.
-pub(super) fn borrows_hosts(block: &Options) -> bool {
-    !block.has("id") && !block.has("host")
+pub(super) fn borrows_hosts(block: &BlockOptions) -> bool {
+    !block.names_host
 }
 
 /// Writes a lifetime wherever a return type leaves out that of `self`.

@@ -4,8 +4,9 @@ use proc_macro2::Span;
 use quote::quote_spanned;
 use syn::{Generics, ReturnType, Type, parse_quote};
 
-use super::scope::Scope;
-use crate::parse::{Method, Options};
+use super::scope::ScopeParameter;
+use crate::options::BlockOptions;
+use crate::parse::Method;
 use crate::tokens::generated_at;
 use crate::types::{bare, inside, is_generic_container, is_parameter, is_primitive, to_type};
 
@@ -27,9 +28,9 @@ pub struct Value {
 impl Value {
     pub fn new(
         getter: &Method,
-        scope: Option<&Scope>,
+        scope: Option<&ScopeParameter>,
         generics: &Generics,
-        block: &Options,
+        block: &BlockOptions,
     ) -> Self {
         let returned = match &getter.signature.output {
             ReturnType::Type(_, returned) => Type::clone(returned),
@@ -52,7 +53,7 @@ impl Value {
 }
 
 /// The type inside an alias of `Option`, which only the compiler can see.
-pub fn inside_alias(alias: &Type, block: &Options) -> Type {
+pub fn inside_alias(alias: &Type, block: &BlockOptions) -> Type {
     let span = generated_at(alias);
     let runtime = block.runtime(span);
     to_type(quote_spanned!(span=> <#alias as #runtime::Optional>::Value))

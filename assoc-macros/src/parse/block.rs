@@ -10,8 +10,9 @@ use syn::{
     TraitItem, Visibility, token,
 };
 
-use super::options::Options;
+use super::options::getter_options;
 use crate::errors::Errors;
+use crate::options::GetterOptions;
 use crate::paste::paste_fragments;
 use crate::tokens::{is_word, no_parameters, with_contents};
 use crate::types::{is_spelled_as_scope, is_unit};
@@ -49,7 +50,7 @@ pub struct Method {
     /// Left unparsed, so that a half-typed body still reaches the editor's completion.
     pub body: Option<TokenStream>,
     /// Of a getter, once [`Block::read_options`] has taken them out of its attributes.
-    pub options: Options,
+    pub options: GetterOptions,
 }
 
 impl Block {
@@ -71,7 +72,7 @@ impl Block {
     /// A step of its own, as a `cfg_attr` may hold options and so must be decided first.
     pub fn read_options(&mut self, errors: &mut Errors) {
         for getter in self.methods.iter_mut().filter(|method| method.may_be_getter()) {
-            getter.options = Options::of_getter(&mut getter.attributes, errors);
+            getter.options = getter_options(&mut getter.attributes, errors);
         }
     }
 
@@ -175,7 +176,7 @@ impl Method {
             input.parse::<Option<Token![;]>>()?;
             None
         };
-        Ok(Self { attributes, visibility, signature, body, options: Options::default() })
+        Ok(Self { attributes, visibility, signature, body, options: GetterOptions::default() })
     }
 
     pub fn name(&self) -> String {

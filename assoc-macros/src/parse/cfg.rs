@@ -12,7 +12,8 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Attribute, Meta, Token};
 
-use super::{Block, Options};
+use super::Block;
+use crate::options::BlockOptions;
 use crate::paste::paste_fragments;
 use crate::tokens::is_punct;
 
@@ -27,7 +28,7 @@ struct Conditional {
 
 pub fn split_on_cfg(
     block: &mut Block,
-    options: &Options,
+    options: &BlockOptions,
     option_tokens: TokenStream,
 ) -> Option<TokenStream> {
     let of_methods = block.methods.iter_mut().flat_map(|it| &mut it.attributes);

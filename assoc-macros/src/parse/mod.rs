@@ -7,5 +7,5 @@ mod policy;
 
 pub use block::{Block, Header, Method, Other};
 pub use cfg::split_on_cfg;
-pub use options::{Given, Options, is_options_attribute};
+pub use options::{block_options, is_options_attribute};
 pub use policy::Policy;

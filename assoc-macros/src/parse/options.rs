@@ -1,221 +1,297 @@
-//! The options in the attribute's parentheses.
+//! Reads the attribute's parentheses into [`BlockOptions`] or [`GetterOptions`].
+//!
+//! Reading goes on after a mistake, and a mistaken option counts as what it was likely meant to be.
+//! So `defualt = 1` gives one error, and no second one about a missing default.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
+use syn::meta::ParseNestedMeta;
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Path, Token, Type};
+use syn::{Attribute, Error, Expr, ExprLit, Lit, LitStr, Meta, Token};
 
 use super::policy::Policy;
 use crate::errors::{Errors, closest};
-use crate::options::{OPTIONS, Place, Row, TELLTALE_WORDS, Takes};
+use crate::options::{
+    BlockOptions, GetterOptions, Keyword, ListOption, ValueOption, WrittenOption,
+};
 use crate::paste::{paste_fragments, ungrouped};
-use crate::tokens::{find, relocate};
 
-/// The options of one block or getter, as they were written.
-#[derive(Clone, Default)]
-pub struct Options {
-    pub given: Vec<Given>,
-    pub policy: Option<Policy>,
-    pub reset: Option<Ident>,
-    runtime: Option<Path>,
+/// Whether it is `#[associated_property]`, with any path before that name.
+pub fn is_options_attribute(attribute: &Attribute) -> bool {
+    let last = attribute.path().segments.last();
+    last.is_some_and(|last| last.ident.unraw() == "associated_property")
 }
 
-#[derive(Clone)]
-pub struct Given {
-    pub row: &'static Row,
-    /// Where errors point. If it is misspelt, `row` is a guess.
-    pub token: Ident,
-    pub expression: Option<Expr>,
-    pub ty: Option<Type>,
-    /// Whether what follows its name could not be read.
-    pub is_faulty: bool,
+pub fn block_options(tokens: TokenStream, errors: &mut Errors) -> BlockOptions {
+    let mut reader = Reader::<BlockOptions>::new(errors);
+    reader.read_list(paste_fragments(tokens, false));
+    reader.options
 }
 
-/// `is_getter` allows for the attribute under another name.
-pub fn is_options_attribute(attribute: &Attribute, is_getter: bool) -> bool {
-    let path = attribute.path();
-    let Some(name) = path.segments.last().map(|last| last.ident.unraw()) else { return false };
-    match &attribute.meta {
-        _ if name == "associated_property" => true,
-        // A macro cannot resolve the name that it was imported under, but its options give it away.
-        Meta::List(list) if is_getter => {
-            let first = find(&list.tokens, &|_| true).map(|it| it.to_string()).unwrap_or_default();
-            let is_option =
-                OPTIONS.iter().any(|row| row.name == first && row.is_for(Place::Getter));
-            (path.segments.len() == 1 && TELLTALE_WORDS.contains(&first.as_str()))
-                || (is_option && is_invoked_as(&name))
+/// Takes them out of the getter's attributes, of which several may have some.
+pub fn getter_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> GetterOptions {
+    const USAGE: &str = r#"options go in parentheses: `#[associated_property(policy = "retain")]`"#;
+
+    let mut reader = Reader::<GetterOptions>::new(errors);
+    for attribute in std::mem::take(attributes) {
+        if !is_options_attribute(&attribute) {
+            attributes.push(attribute);
+            continue;
         }
-        _ => false,
+        match attribute.meta {
+            Meta::Path(_) => {}
+            Meta::List(list) => reader.read_list(list.tokens),
+            Meta::NameValue(_) => reader.errors.at(attribute, USAGE),
+        }
     }
+    GetterOptions { written: reader.written, ..reader.options }
 }
 
-/// Whether the block's attribute has this name, as when another crate re-exports it under one.
-fn is_invoked_as(name: &Ident) -> bool {
-    let source = Span::call_site().source_text().unwrap_or_default();
-    let path = source.split(['(', ']']).next().unwrap_or_default();
-    path.rsplit([':', '[', '#']).next().is_some_and(|last| name == last.trim())
+/// The options of a block, or those of a getter.
+trait OptionSet: Default {
+    const ACCEPTED: &[Keyword];
+    /// Ends the error for an option of the other set.
+    const OTHERS_BELONG_TO: &str;
+
+    /// Reads what follows the name of an accepted option, and fills in its field.
+    fn read(&mut self, argument: &Argument) -> syn::Result<()>;
 }
 
-impl Options {
-    pub fn of_block(tokens: TokenStream, errors: &mut Errors) -> Self {
-        let mut options = Self::default();
-        options.read_list(paste_fragments(tokens, false), Place::Block, errors);
-        options
-    }
+impl OptionSet for BlockOptions {
+    const ACCEPTED: &[Keyword] = Self::KEYWORDS;
+    const OTHERS_BELONG_TO: &str = "one property; move it to an attribute on the getter";
 
-    /// Takes them out of the attributes, of which there may be several.
-    pub fn of_getter(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> Self {
-        const USAGE: &str =
-            r#"options go in parentheses: `#[associated_property(policy = "retain")]`"#;
-        let ours: Vec<_>;
-        (ours, *attributes) = attributes.drain(..).partition(|it| is_options_attribute(it, true));
-        let mut options = Self::default();
-        for attribute in &ours {
-            match &attribute.meta {
-                Meta::Path(_) => {}
-                Meta::List(list) => options.read_list(list.tokens.clone(), Place::Getter, errors),
-                Meta::NameValue(_) => errors.at(attribute, USAGE),
+    fn read(&mut self, argument: &Argument) -> syn::Result<()> {
+        match argument.keyword {
+            Keyword::Policy => argument.read_policy(&mut self.policy)?,
+            Keyword::Host => {
+                self.names_host = true;
+                self.host = Some(argument.unquoted_expression()?);
             }
-        }
-        options
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Given> {
-        self.given.iter().find(|given| given.row.name == name)
-    }
-
-    pub fn expression(&self, name: &str) -> Option<&Expr> {
-        self.get(name)?.expression.as_ref()
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.get(name).is_some()
-    }
-
-    pub fn default_or_fallback(&self) -> Option<&Given> {
-        self.get("default").or(self.get("fallback"))
-    }
-
-    /// The path of the module that expansions call, for code whose errors go to `span`.
-    pub fn runtime(&self, span: Span) -> TokenStream {
-        match &self.runtime {
-            Some(root) => relocate(quote!(#root::__private), span),
-            None => quote_spanned!(span=> ::assoc_runtime::__private),
-        }
-    }
-
-    fn read_list(&mut self, tokens: TokenStream, place: Place, errors: &mut Errors) {
-        let mut failed = false;
-        let parser = |input: ParseStream| {
-            while !input.is_empty() {
-                if let Err(error) = self.read_option(input, place) {
-                    failed = true;
-                    errors.extend([error]);
-                    while !input.is_empty() && !is_at_next_option(input) {
-                        input.parse::<TokenTree>()?;
-                    }
-                } else if input.peek(Ident::peek_any) {
-                    errors.extend([input.error("put a comma between options")]);
-                }
-                input.parse::<Option<Token![,]>>()?;
+            Keyword::Id => {
+                self.names_host = true;
+                self.id = Some(argument.unquoted_expression()?);
             }
-            Ok(())
-        };
-        let error = parser.parse2(tokens).err();
-        errors.extend(error.filter(|_| !failed));
-    }
-
-    fn read_option(&mut self, input: ParseStream, place: Place) -> syn::Result<()> {
-        let Ok(token) = input.call(Ident::parse_any) else {
-            let token: TokenTree = input.parse()?;
-            return Err(unknown(&token.to_string(), token.span(), place));
-        };
-        let (word, span) = (token.unraw().to_string(), token.span());
-        let row = closest(&word, OPTIONS.iter().map(|row| (row.name, row)));
-        let row @ Row { name, .. } = row.ok_or_else(|| unknown(&word, span, place))?;
-        // Even a mistaken option is kept, so that what depends on it gives no second error.
-        let mut given = Given { row, token, expression: None, ty: None, is_faulty: false };
-        let argument = self.read_argument(&mut given, input);
-        self.given.push(Given { is_faulty: argument.is_err(), ..given });
-        if word != *name {
-            let message = format!("unknown option `{word}`; did you mean `{name}`?");
-            return Err(Error::new(span, message));
-        }
-        let is_over = input.is_empty() || input.peek(Token![,]) || input.peek(Ident::peek_any);
-        argument.and_then(|()| if is_over { Ok(()) } else { Err(input.error(usage(row))) })
-    }
-
-    fn read_argument(&mut self, given: &mut Given, input: ParseStream) -> syn::Result<()> {
-        match given.row.takes {
-            Takes::Policy => {
-                let literal: LitStr = argument(given, input)?;
-                self.policy = Some(Policy::guess(&literal.value()).unwrap_or_default());
-                Policy::check_spelling(&literal)?;
-            }
-            Takes::Path => self.runtime = Some(argument(given, input)?),
-            Takes::Expression(_) => {
-                let expression = argument(given, input)?;
-                if let Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) = ungrouped(&expression) {
-                    return Err(Error::new(given.token.span(), usage(given.row)));
-                }
-                given.expression = Some(expression);
-            }
-            Takes::OptionalExpression if input.peek(Token![=]) => {
-                given.expression = Some(argument(given, input)?);
-            }
-            Takes::OptionalType if input.peek(Token![=]) => {
-                given.ty = Some(argument(given, input)?)
-            }
-            Takes::Value => given.expression = Some(argument(given, input)?),
-            Takes::Name => self.reset = Some(argument(given, input)?),
-            Takes::OptionalExpression | Takes::OptionalType | Takes::Nothing => {}
+            Keyword::Reset => self.reset = Some(argument.required()?),
+            Keyword::Crate => self.crate_path = Some(argument.required()?),
+            _ => {}
         }
         Ok(())
     }
 }
 
-fn unknown(word: &str, span: Span, place: Place) -> Error {
-    let allowed = OPTIONS.iter().filter(|row| row.is_for(place)).map(|row| row.name);
-    let remedy = match Policy::guess(word) {
-        Some(policy) => format!("write `policy = {:?}`", policy.name()),
-        None => format!("the options here are `{}`", Vec::from_iter(allowed).join("`, `")),
-    };
-    Error::new(span, format!("unknown option `{word}`; {remedy}"))
-}
+impl OptionSet for GetterOptions {
+    const ACCEPTED: &[Keyword] = Self::KEYWORDS;
+    const OTHERS_BELONG_TO: &str = "the whole block; move it to the attribute there";
 
-/// Not every comma ends an option: `Map::<K, V>::new()` has one too.
-fn is_at_next_option(input: ParseStream) -> bool {
-    let ahead = input.fork();
-    let word = ahead.parse::<Token![,]>().and_then(|_| ahead.call(Ident::parse_any));
-    word.is_ok_and(|word| OPTIONS.iter().any(|row| word == row.name))
-}
-
-/// Reads `=` and what follows.
-fn argument<T: Parse>(given: &Given, input: ParseStream) -> syn::Result<T> {
-    let has_equals = input.parse::<Token![=]>().is_ok();
-    let first = input.fork().parse::<TokenTree>().ok().filter(|_| has_equals);
-    has_equals.then(|| input.parse().ok()).flatten().ok_or_else(|| {
-        let guess = first.as_ref().and_then(|first| Policy::guess(&first.to_string()));
-        let message = match guess.filter(|_| given.row.takes == Takes::Policy) {
-            Some(policy) => format!("write it as `policy = {:?}`, with the quotes", policy.name()),
-            None => usage(given.row),
-        };
-        Error::new(first.map_or(given.token.span(), |first| first.span()), message)
-    })
-}
-
-fn usage(Row { name, takes, .. }: &Row) -> String {
-    match takes {
-        Takes::Nothing => format!("`{name}` takes no value; write just `{name}`"),
-        Takes::Policy => {
-            format!("write it as `policy = \"…\"`; the policies are {}", Policy::CHOICES)
+    fn read(&mut self, argument: &Argument) -> syn::Result<()> {
+        match argument.keyword {
+            Keyword::Policy => argument.read_policy(&mut self.policy)?,
+            Keyword::Default => argument.read_value(&mut self.default)?,
+            Keyword::Fallback => argument.read_value(&mut self.fallback)?,
+            Keyword::OnCycle => {
+                let expression = Some(argument.required()?);
+                self.on_cycle = Some(ValueOption { expression, ..argument.bare_value() });
+            }
+            Keyword::Key => self.key = Some(argument.unquoted_expression()?),
+            Keyword::List => argument.read_list(&mut self.list)?,
+            Keyword::Readonly => self.readonly = true,
+            Keyword::Take => self.take = true,
+            Keyword::Replace => self.replace = true,
+            Keyword::OrInit => self.or_init = true,
+            Keyword::OrTryInit => self.or_try_init = true,
+            Keyword::Update => self.update = true,
+            Keyword::Mutable => self.mutable = true,
+            Keyword::Peek => self.peek = true,
+            Keyword::Clear => self.clear = true,
+            Keyword::Host | Keyword::Id | Keyword::Reset | Keyword::Crate => {}
         }
-        Takes::Path => format!("write it as `{name} = path`, without quotes"),
-        Takes::Expression(usage) => format!("write it as {usage}"),
-        Takes::OptionalExpression => format!("write it as `{name}` or `{name} = expression`"),
-        Takes::Value => format!("write it as `{name} = expression`"),
-        Takes::OptionalType => format!("write it as `{name}` or `{name} = Type`, without quotes"),
-        Takes::Name => format!("write it as `{name} = name_of_method`, without quotes"),
+        Ok(())
     }
+}
+
+struct Reader<'a, Set> {
+    options: Set,
+    written: Vec<WrittenOption>,
+    errors: &'a mut Errors,
+}
+
+impl<'a, Set: OptionSet> Reader<'a, Set> {
+    fn new(errors: &'a mut Errors) -> Self {
+        Self { options: Set::default(), written: Vec::new(), errors }
+    }
+
+    fn read_list(&mut self, tokens: TokenStream) {
+        let errors_before = self.errors.count();
+        let parser = syn::meta::parser(|meta| self.read_up_to_comma(&meta));
+        let Err(error) = parser.parse2(tokens) else { return };
+        // After an earlier mistake, this is only syn stumbling over what that left unread.
+        if self.errors.count() == errors_before {
+            let message = format!(
+                "an option starts with its name, as in `policy = \"retain\"`; {}",
+                Self::choices()
+            );
+            self.errors.push(Error::new(error.span(), message));
+        }
+    }
+
+    /// That is one option, unless the user forgot a comma.
+    fn read_up_to_comma(&mut self, meta: &ParseNestedMeta) -> syn::Result<()> {
+        let input = meta.input;
+        let Some(mut token) = meta.path.get_ident().cloned() else {
+            self.errors.at(&meta.path, format!("unknown option; {}", Self::choices()));
+            return skip_to_next_option(input);
+        };
+        loop {
+            if let Err(error) = self.read_option(token, input) {
+                self.errors.push(error);
+                return skip_to_next_option(input);
+            }
+            if !input.peek(Ident::peek_any) {
+                return Ok(());
+            }
+            self.errors.push(input.error("put a comma between options"));
+            token = input.call(Ident::parse_any)?;
+        }
+    }
+
+    fn read_option(&mut self, token: Ident, input: ParseStream) -> syn::Result<()> {
+        let word = token.unraw().to_string();
+        let error = |message: String| Err(Error::new(token.span(), message));
+
+        let candidates = Keyword::all().map(|keyword| (keyword.name(), keyword));
+        let Some(keyword) = closest(&word, candidates) else {
+            let remedy = match Policy::guess(&word) {
+                Some(policy) => format!("write `policy = {:?}`", policy.name()),
+                None => Self::choices(),
+            };
+            return error(format!("unknown option `{word}`; {remedy}"));
+        };
+        let name = keyword.name();
+        let is_accepted = Set::ACCEPTED.contains(&keyword);
+
+        let argument = Argument { keyword, token: token.clone(), input };
+        let outcome = if is_accepted { self.options.read(&argument) } else { Ok(()) };
+        if word != name {
+            return error(format!("unknown option `{word}`; did you mean `{name}`?"));
+        }
+        if !is_accepted {
+            return error(format!("`{name}` is an option of {}", Set::OTHERS_BELONG_TO));
+        }
+        if self.written.iter().any(|earlier| earlier.keyword == keyword) {
+            return error(format!("`{name}` is given twice; remove one"));
+        }
+        self.written.push(WrittenOption { keyword, token });
+        outcome?;
+
+        let is_over = input.is_empty() || input.peek(Token![,]) || input.peek(Ident::peek_any);
+        if is_over { Ok(()) } else { Err(input.error(usage(keyword))) }
+    }
+
+    fn choices() -> String {
+        let names: Vec<_> = Set::ACCEPTED.iter().map(|keyword| keyword.name()).collect();
+        format!("the options here are `{}`", names.join("`, `"))
+    }
+}
+
+/// Stops at a comma that an option's name follows. `Map::<K, V>::new()` has a comma too.
+fn skip_to_next_option(input: ParseStream) -> syn::Result<()> {
+    while !input.is_empty() {
+        if input.peek(Token![,]) {
+            let ahead = input.fork();
+            ahead.parse::<Token![,]>()?;
+            let word = ahead.call(Ident::parse_any);
+            if word.is_ok_and(|word| Keyword::all().any(|keyword| word == keyword.name())) {
+                break;
+            }
+        }
+        input.parse::<TokenTree>()?;
+    }
+    Ok(())
+}
+
+/// What follows the name of an option. Its `read_…` methods fill in a field even as they fail.
+struct Argument<'a> {
+    keyword: Keyword,
+    token: Ident,
+    input: ParseStream<'a>,
+}
+
+impl Argument<'_> {
+    /// Reads `= T`.
+    fn required<T: Parse>(&self) -> syn::Result<T> {
+        if self.input.parse::<Token![=]>().is_err() {
+            return Err(self.misuse());
+        }
+        let Ok(first) = self.input.fork().parse::<TokenTree>() else { return Err(self.misuse()) };
+        if let Ok(value) = self.input.parse() {
+            return Ok(value);
+        }
+        let message = match Policy::guess(&first.to_string()) {
+            Some(policy) if self.keyword == Keyword::Policy => {
+                format!("write it as `policy = {:?}`, with the quotes", policy.name())
+            }
+            _ => usage(self.keyword),
+        };
+        Err(Error::new(first.span(), message))
+    }
+
+    /// Reads `= T`, if there is a `=`.
+    fn optional<T: Parse>(&self) -> syn::Result<Option<T>> {
+        if self.input.peek(Token![=]) { self.required().map(Some) } else { Ok(None) }
+    }
+
+    /// For an option that a string never fits, so that quotes are a habit from other macros.
+    fn unquoted_expression(&self) -> syn::Result<Expr> {
+        let expression = self.required()?;
+        match ungrouped(&expression) {
+            Expr::Lit(ExprLit { lit: Lit::Str(_), .. }) => Err(self.misuse()),
+            _ => Ok(expression),
+        }
+    }
+
+    fn read_policy(&self, field: &mut Option<Policy>) -> syn::Result<()> {
+        let literal: LitStr = self.required()?;
+        *field = Some(Policy::guess(&literal.value()).unwrap_or_default());
+        Policy::check_spelling(&literal)
+    }
+
+    fn read_value(&self, field: &mut Option<ValueOption>) -> syn::Result<()> {
+        let option = field.insert(self.bare_value());
+        option.expression = self.optional()?;
+        Ok(())
+    }
+
+    fn read_list(&self, field: &mut Option<ListOption>) -> syn::Result<()> {
+        let token = self.token.clone();
+        let option = field.insert(ListOption { token, host: None, is_faulty: true });
+        option.host = self.optional()?;
+        option.is_faulty = false;
+        Ok(())
+    }
+
+    fn bare_value(&self) -> ValueOption {
+        ValueOption { keyword: self.keyword, token: self.token.clone(), expression: None }
+    }
+
+    fn misuse(&self) -> Error {
+        Error::new(self.token.span(), usage(self.keyword))
+    }
+}
+
+fn usage(keyword: Keyword) -> String {
+    let name = keyword.name();
+    let form = match keyword {
+        Keyword::Policy => &format!("`policy = \"…\"`; the policies are {}", Policy::CHOICES),
+        Keyword::Host => "`host = expression`, without quotes, such as `host = self.0`",
+        Keyword::Id => "`id = expression`, without quotes, such as `id = *self`",
+        Keyword::Reset => "`reset = name_of_method`, without quotes",
+        Keyword::Crate => "`crate = path`, without quotes",
+        Keyword::Default | Keyword::Fallback => &format!("`{name}` or `{name} = expression`"),
+        Keyword::OnCycle => "`on_cycle = expression`",
+        Keyword::Key => "`key = STATIC`, without quotes, where the static is a `Key`",
+        Keyword::List => "`list` or `list = Type`, without quotes",
+        _ => return format!("`{name}` takes no value; write just `{name}`"),
+    };
+    format!("write it as {form}")
 }

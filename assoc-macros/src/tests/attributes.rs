@@ -4,7 +4,7 @@ use quote::quote;
 fn another_crates_attribute_is_passed_on() {
     let block = quote! {
         pub impl Ext for H {
-            #[other_crate::thing(update)]
+            #[thing(update)]
             fn unit(&self) -> Option<u8>;
         }
     };
@@ -30,15 +30,4 @@ fn a_cfg_that_holds_stays_on_each_accessor_for_rustdoc() {
     if_true.attrs.clear();
     let expansion = crate::expand(quote!(), quote!(#if_true)).to_string();
     assert_eq!(expansion.matches(r#"[cfg (feature = "x")]"#).count(), 3);
-}
-
-#[test]
-fn only_the_first_seven_options_give_a_renamed_attribute_away() {
-    let is_taken = |word: &&str| {
-        let word = quote::format_ident!("{word}");
-        crate::parse::is_options_attribute(&syn::parse_quote!(#[other(#word)]), true)
-    };
-    let taken: Vec<_> =
-        crate::options::OPTIONS.iter().map(|row| row.name).filter(is_taken).collect();
-    assert_eq!(taken, ["policy", "default", "readonly", "take", "replace", "or_init", "update"]);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
-use crate::options::{OPTIONS, Place};
+use crate::options::GetterOptions;
 use crate::tokens::{is_punct, mentions};
 
 /// Compiles the blocks beside blanket traits with these methods, and keeps both for the checks below.
@@ -146,7 +146,8 @@ fn the_blanket_traits_have_every_method_that_the_blocks_call() {
 
 #[test]
 fn the_blocks_have_every_option_of_a_getter() {
-    for row in OPTIONS.iter().filter(|row| row.is_for(Place::Getter)) {
-        assert!(blocks().iter().any(|(_, block)| mentions(block, row.name)), "add `{}`", row.name);
+    for keyword in GetterOptions::KEYWORDS {
+        let name = keyword.name();
+        assert!(blocks().iter().any(|(_, block)| mentions(block, name)), "add `{name}`");
     }
 }

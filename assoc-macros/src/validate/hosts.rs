@@ -2,15 +2,15 @@
 
 use super::storable::{self, host_borrows};
 use crate::errors::refuse;
-use crate::model::{Extension, Identity, Property, receiver_name};
+use crate::model::{Extension, HostSource, Property, receiver_name};
 use crate::types::as_reference;
 
 pub fn of_list(extension: &Extension, property: &Property) -> syn::Result<()> {
-    let Some(list) = property.getter.options.get("list") else { return Ok(()) };
-    let (identity, scope) = (extension.identity(), property.scope.as_ref());
-    let by_address = scope.is_some() && matches!(identity, Identity::Address);
+    let Some(list) = &property.options().list else { return Ok(()) };
+    let (source, scope) = (extension.host_source(), property.scope.as_ref());
+    let by_address = scope.is_some() && matches!(source, HostSource::Receiver);
     let borrows = host_borrows(&extension.header, &property.generics, scope);
-    match &list.ty {
+    match &list.host {
         Some(host) if by_address && as_reference(host).is_none() => refuse(
             host,
             "this scope goes by address, so it lists references; write just `list`, or `list = &'a …` \
@@ -19,9 +19,9 @@ pub fn of_list(extension: &Extension, property: &Property) -> syn::Result<()> {
         Some(host) => storable::check_listed(&extension.header, property, host),
         // A faulty `list = …` has had its error.
         None if list.is_faulty => Ok(()),
-        None if !identity.is_receiver() => {
-            let (what, example) = match (identity, scope) {
-                (Identity::Id(_), _) => ("the id", "usize"),
+        None if !source.is_receiver() => {
+            let (what, example) = match (source, scope) {
+                (HostSource::IdOption(_), _) => ("the id", "usize"),
                 (_, Some(_)) => ("the pointer", "Arc<Inner>"),
                 (_, None) => ("the pointer or the id", "Arc<Inner>"),
             };

@@ -67,7 +67,7 @@ fn getter(extension: &Extension, property: &Property) -> Result<(), Error> {
         .and_then(|()| value::check(&extension.header, property))
         .and_then(|()| hosts::of_list(extension, property));
     let may_mean_required =
-        matches!(extension.form, Form::Providing) && property.getter.options.given.is_empty();
+        matches!(extension.form, Form::Providing) && property.getter.options.written.is_empty();
     match checked {
         Err(error) if may_mean_required && !is_ill_formed(&extension.header, property) => {
             let hint = "if this is no property but a required method, declare it in a supertrait";

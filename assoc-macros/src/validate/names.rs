@@ -6,7 +6,8 @@ use syn::ext::IdentExt;
 
 use crate::errors::{Errors, closest};
 use crate::model::{Extension, option_behind};
-use crate::parse::{Method, Options};
+use crate::options::GetterOptions;
+use crate::parse::Method;
 
 pub fn of_methods(extension: &Extension, errors: &mut Errors) {
     let getters = extension.properties.iter().map(|property| &property.getter);
@@ -47,17 +48,20 @@ pub fn of_methods(extension: &Extension, errors: &mut Errors) {
 }
 
 /// The mistake, if a method that passes through was meant for an accessor.
-fn stray(method: &Method, getters: &HashMap<String, Options>) -> Option<String> {
+fn stray(method: &Method, getters: &HashMap<String, GetterOptions>) -> Option<String> {
     let name = method.name();
     let getter = name.strip_prefix("set_").filter(|_| method.looks_like_setter());
     if getter.is_some_and(|getter| getters.contains_key(getter)) {
         return Some(format!("`{name}` is declared twice; remove one"));
     } else if method.body.is_some() {
         return None;
-    } else if let Some((getter, row)) = option_behind(method, getters) {
-        let remedy = match getters[&getter].get(row.name) {
-            Some(_) => format!("the option `{}` generates it", row.name),
-            None => format!("give `{getter}` the option `{}`, which generates it", row.name),
+    } else if let Some((getter, accessor)) = option_behind(method, getters) {
+        let remedy = match accessor.is_added {
+            true => format!("the option `{}` generates it", accessor.keyword.name()),
+            false => format!(
+                "give `{getter}` the option `{}`, which generates it",
+                accessor.keyword.name()
+            ),
         };
         return Some(format!("remove this declaration of `{name}`; {remedy}"));
     }

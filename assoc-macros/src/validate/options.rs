@@ -1,121 +1,141 @@
-//! Options in the wrong place, that rule each other out, or that do not fit where values are kept.
+//! Options that rule each other out, or that do not fit where the values are kept.
 
-use quote::quote;
-use syn::ext::IdentExt;
-use syn::{Expr, ExprUnary, UnOp};
+use syn::Attribute;
 
-use super::storable::host_borrows;
 use crate::errors::Errors;
 use crate::model::{Extension, Property};
-use crate::options::{Place, Row, Scopes};
-use crate::parse::{Given, Options, is_options_attribute};
-use crate::paste::ungrouped;
-use crate::tokens::mentions;
+use crate::options::Keyword;
+use crate::parse::is_options_attribute;
 
 pub fn of_block(extension: &Extension, errors: &mut Errors) {
-    let Extension { attributes, options, properties, helpers, others, .. } = extension;
-    each_option(options, Place::Block, |_| None, errors);
-    for repeated in attributes.iter().filter(|it| is_options_attribute(it, false)) {
-        errors.at(repeated, "the block has this attribute already; put all its options in one");
-    }
-    let methods = helpers.iter().chain(properties.iter().flat_map(|it| &it.written_setter));
-    for attributes in methods.map(|it| &it.attributes).chain(others.iter().map(|it| &it.attributes))
-    {
-        if let Some(misplaced) = attributes.iter().find(|it| is_options_attribute(it, false)) {
-            errors.at(misplaced, "options go on a getter: a method with no body and no arguments");
+    for attribute in &extension.attributes {
+        if is_options_attribute(attribute) {
+            let message = "the block has this attribute already; put all its options in one";
+            errors.at(attribute, message);
         }
     }
-    let any_scoped = properties.iter().any(|property| property.scope.is_some());
-    if let Some(host) = extension.host().filter(|_| any_scoped && extension.id().is_some()) {
-        errors.at(host, "`host` and `id` each say what the host is; remove one");
-    } else if let Some(id) = extension.id().filter(|_| properties.iter().any(is_global)) {
-        let message = "`id` is for scoped properties, so each getter here must take `scope: &Scope`; \
-                       without a scope write `host = ById::<Self>::new(…)`, where a reused id \
-                       inherits the values unless it is watched or guarded";
-        errors.at(id, message);
-    } else if let Some(id) = extension.id().filter(|id| is_borrowing_handle(id, extension)) {
-        let message = "this handle borrows, and an id cannot; use the id that the handle has for \
-                       what it points to, such as `id = self.id()`";
-        errors.at(id, message);
+    for helper in &extension.helpers {
+        refuse_options(&helper.attributes, errors);
     }
+    for property in &extension.properties {
+        if let Some(setter) = &property.written_setter {
+            refuse_options(&setter.attributes, errors);
+        }
+    }
+    for item in &extension.others {
+        refuse_options(&item.attributes, errors);
+    }
+    check_id(extension, errors);
 }
 
 pub fn of_property(property: &Property, errors: &mut Errors) {
-    let misfit = |Row { name, scopes, .. }: &Row| match scopes {
-        Scopes::Never(remedy) if property.scope.is_some() => {
-            Some(format!("a scoped property cannot have `{name}`: {remedy}"))
+    for option in &property.options().written {
+        if let Some(message) = misfit(option.keyword, property) {
+            errors.at(&option.token, message);
+        } else if let Some(message) = conflict(option.keyword, property) {
+            errors.at(&option.token, message);
         }
-        Scopes::Only(remedy) if is_global(property) => Some(format!(
-            "`{name}` is for a scoped property, whose getter takes `scope: &Scope`; add that, or {remedy}"
-        )),
-        _ => None,
+    }
+    check_on_cycle(property, errors);
+    check_scope_of_default(property, errors);
+}
+
+/// For the attributes of an item that is no getter.
+fn refuse_options(attributes: &[Attribute], errors: &mut Errors) {
+    if let Some(misplaced) = attributes.iter().find(|attribute| is_options_attribute(attribute)) {
+        errors.at(misplaced, "options go on a getter: a method with no body and no arguments");
+    }
+}
+
+fn check_id(extension: &Extension, errors: &mut Errors) {
+    let Some(id) = extension.id() else { return };
+    let has_scoped = extension.properties.iter().any(|property| property.scope.is_some());
+    let has_unscoped = extension.properties.iter().any(|property| !property.takes_scope());
+    match extension.host() {
+        Some(host) if has_scoped => {
+            errors.at(host, "`host` and `id` each say what the host is; remove one");
+        }
+        _ if has_unscoped => {
+            let message = "`id` is for scoped properties, so each getter here must take \
+                           `scope: &Scope`; without a scope write `host = ById::<Self>::new(…)`, \
+                           where a reused id inherits the values unless it is watched or guarded";
+            errors.at(id, message);
+        }
+        _ => {}
+    }
+}
+
+/// The error for an option that needs a scope and has none, or the other way round.
+///
+/// A getter whose second parameter is no scope gets neither, as it has an error of its own.
+fn misfit(keyword: Keyword, property: &Property) -> Option<String> {
+    let name = keyword.name();
+    if property.scope.is_some() {
+        let remedy = match keyword {
+            Keyword::Update => "nothing else can write meanwhile; use `mutable`",
+            Keyword::Key => {
+                "a `Key` has no values in a scope; remove it, and for a host by id, give the \
+                 block `id = …`"
+            }
+            _ => return None,
+        };
+        return Some(format!("a scoped property cannot have `{name}`: {remedy}"));
+    }
+    if property.takes_scope() {
+        return None;
+    }
+    let remedy = match keyword {
+        Keyword::Mutable => "use `update`, or return a `Lent<Mutex<…>>`",
+        Keyword::OnCycle => "remove it, as other threads would read the stand-in too",
+        _ => return None,
     };
-    each_option(&property.getter.options, Place::Getter, misfit, errors);
-    let initialises = ["default", "or_init", "or_try_init"].iter().any(|it| property.has(it));
-    let on_cycle = property.getter.options.get("on_cycle").filter(|it| !it.is_faulty);
-    if let Some(on_cycle) = on_cycle.filter(|_| property.scope.is_some() && !initialises) {
+    Some(format!(
+        "`{name}` is for a scoped property, whose getter takes `scope: &Scope`; add that, or {remedy}"
+    ))
+}
+
+/// An option, another that rules it out, and the reason. The error points at the first.
+const CONFLICTS: &[(Keyword, Keyword, &str)] = &[
+    (Keyword::Replace, Keyword::Readonly, "`replace` adds a setter, which `readonly` rules out"),
+    (Keyword::OrInit, Keyword::Default, "with a default the getter initialises"),
+    (Keyword::OrTryInit, Keyword::Default, "with a default the getter initialises"),
+    (Keyword::Fallback, Keyword::Default, "`default` stores its value and `fallback` does not"),
+    (Keyword::List, Keyword::Key, "what is set through the `Key` would not be listed"),
+];
+
+fn conflict(keyword: Keyword, property: &Property) -> Option<String> {
+    let written = &property.options().written;
+    for &(option, rival, reason) in CONFLICTS {
+        if option == keyword && written.iter().any(|other| other.keyword == rival) {
+            return Some(format!("{reason}; remove `{}` or `{}`", option.name(), rival.name()));
+        }
+    }
+    None
+}
+
+fn check_on_cycle(property: &Property, errors: &mut Errors) {
+    let options = property.options();
+    let Some(on_cycle) = &options.on_cycle else { return };
+    let initialises = options.default.is_some() || options.or_init || options.or_try_init;
+    if property.scope.is_some() && !initialises {
         let message = "`on_cycle` stands in while a value is computed and stored; add `default`, \
                        `or_init` or `or_try_init`, or remove it";
         errors.at(&on_cycle.token, message);
     }
-    let shared = property.scope.as_ref().filter(|scope| scope.reference.mutability.is_none());
-    if let Some(scope) = shared.filter(|_| property.has("default")) {
-        let otherwise = match property.value.lends {
-            true => "remove `default` and return an `Option`",
-            false => "use `fallback`, which stores nothing",
-        };
-        let message = format!(
-            "a `default` is stored, so the getter takes the scope by `&mut`; add `mut`, or {otherwise}"
-        );
-        errors.at(scope.reference.and_token, message);
+}
+
+fn check_scope_of_default(property: &Property, errors: &mut Errors) {
+    let Some(scope) = &property.scope else { return };
+    if !property.has_default() || scope.reference.mutability.is_some() {
+        return;
     }
-}
-
-/// Reports the first mistake of each option, by its row of the table.
-fn each_option(
-    options: &Options,
-    place: Place,
-    misfit: impl Fn(&Row) -> Option<String>,
-    errors: &mut Errors,
-) {
-    let elsewhere = match place {
-        Place::Getter => "the whole block; move it to the attribute there",
-        _ => "one property; move it to an attribute on the getter",
+    let otherwise = if property.value.lends {
+        "remove `default` and return an `Option`"
+    } else {
+        "use `fallback`, which stores nothing"
     };
-    // A misspelt one has had its error.
-    let given: Vec<_> = options.given.iter().filter(|it| it.token.unraw() == it.row.name).collect();
-    for (index, Given { row, token, .. }) in given.iter().enumerate() {
-        let name = row.name;
-        let conflict =
-            row.conflicts.iter().find(|(other, _)| given.iter().any(|it| it.row.name == *other));
-        let mistake = if given[..index].iter().any(|earlier| earlier.row.name == name) {
-            Some(format!("`{name}` is given twice; remove one"))
-        } else if row.is_for(place) {
-            let conflict =
-                conflict.map(|(other, why)| format!("{why}; remove `{name}` or `{other}`"));
-            misfit(row).or(conflict)
-        } else {
-            Some(format!("`{name}` is an option of {elsewhere}"))
-        };
-        mistake.into_iter().for_each(|mistake| errors.at(token, mistake));
-    }
-}
-
-/// A getter whose second parameter is no scope is neither scoped nor global, and has its own error.
-fn is_global(property: &Property) -> bool {
-    !property.takes_scope()
-}
-
-/// Whether the id is `*self`, and the host has a lifetime which nothing makes `'static`.
-fn is_borrowing_handle(id: &Expr, extension: &Extension) -> bool {
-    let Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr: copied, .. }) = ungrouped(id) else {
-        return false;
-    };
-    let generics = extension.header.generics();
-    let (lifetimes, clause) = (generics.lifetimes(), &generics.where_clause);
-    let own = extension.properties.iter().map(|it| &it.getter.signature.generics.where_clause);
-    !extension.properties.is_empty()
-        && matches!(ungrouped(copied), Expr::Path(path) if path.path.is_ident("self"))
-        && host_borrows(&extension.header, generics, None)
-        && !mentions(quote!(#(#lifetimes)* #clause #(#own)*), "static")
+    let message = format!(
+        "a `default` is stored, so the getter takes the scope by `&mut`; add `mut`, or {otherwise}"
+    );
+    errors.at(scope.reference.and_token, message);
 }

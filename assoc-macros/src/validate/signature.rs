@@ -29,7 +29,7 @@ pub fn of_written_setter(property: &Property) -> syn::Result<()> {
     let Some(setter) = &property.written_setter else { return Ok(()) };
     let (Signature { ident, inputs, output, .. }, is_scoped) =
         (&setter.signature, property.scope.is_some());
-    if property.has("readonly") {
+    if property.options().readonly {
         return refuse(ident, "this property is `readonly`; remove that option or this setter");
     } else if setter.body.is_some() {
         return Ok(());

@@ -5,7 +5,7 @@ use syn::visit::{self, Visit};
 use syn::{Error, Generics, Lifetime, Type};
 
 use crate::errors::refuse;
-use crate::model::{Property, Scope};
+use crate::model::{Property, ScopeParameter};
 use crate::parse::Header;
 use crate::tokens::mentions;
 use crate::types::{as_ident, as_reference, first_argument, inside, is_named, is_written_unsized};
@@ -47,7 +47,7 @@ pub fn is_ill_formed(header: &Header, property: &Property) -> bool {
 }
 
 /// Whether the impl's type has a lifetime other than the scope's.
-pub fn host_borrows(header: &Header, generics: &Generics, scope: Option<&Scope>) -> bool {
+pub fn host_borrows(header: &Header, generics: &Generics, scope: Option<&ScopeParameter>) -> bool {
     let Header::Impl(implementation) = header else { return false };
     let mut search = Search { header, generics, scope, result: Ok(()), is_ill_formed: false };
     if !mentions(&implementation.self_ty, "Self") {
@@ -85,7 +85,7 @@ fn search<'a>(header: &'a Header, property: &'a Property) -> Search<'a> {
 struct Search<'a> {
     header: &'a Header,
     generics: &'a Generics,
-    scope: Option<&'a Scope>,
+    scope: Option<&'a ScopeParameter>,
     result: Result<(), Error>,
     is_ill_formed: bool,
 }

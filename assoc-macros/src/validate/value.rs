@@ -40,7 +40,7 @@ fn check_default(property: &Property) -> syn::Result<()> {
             let reason = "with a default there is always a value to lend";
             refuse(returned, format!("{reason}; return {forms}, or remove `default`"))
         }
-        Some(fallback) if *lends && !property.has("default") => {
+        Some(fallback) if *lends && !property.has_default() => {
             let message = "a `fallback` is not stored, so there is nothing to lend; \
                            return the value itself or an `Option`, or use `default`";
             refuse(&fallback.token, message)

@@ -3,36 +3,37 @@
 use quote::{ToTokens, quote_spanned};
 use syn::{Expr, ExprUnary, ReceiverKind, Type, UnOp, parse_quote_spanned};
 
-use super::scope::Scope;
-use crate::parse::{Method, Options};
+use super::scope::ScopeParameter;
+use crate::options::BlockOptions;
+use crate::parse::Method;
 use crate::paste::paste_pointee;
 use crate::tokens::generated_at;
 use crate::types::{as_reference, is_named, split, to_type};
 
 /// How a scope tells the hosts of a block apart.
 #[derive(Clone, Copy)]
-pub enum Identity<'a> {
-    Address,
+pub enum HostSource<'a> {
+    Receiver,
     /// `id = …`
-    Id(&'a Expr),
+    IdOption(&'a Expr),
     /// `host = …`
-    Allocation(&'a Expr),
+    HostOption(&'a Expr),
 }
 
-impl<'a> Identity<'a> {
-    pub fn of(block: &'a Options) -> Self {
-        let allocation = || block.expression("host").map(Self::Allocation);
-        block.expression("id").map(Self::Id).or_else(allocation).unwrap_or(Self::Address)
+impl<'a> HostSource<'a> {
+    pub fn of(block: &'a BlockOptions) -> Self {
+        let allocation = || block.host.as_ref().map(Self::HostOption);
+        block.id.as_ref().map(Self::IdOption).or_else(allocation).unwrap_or(Self::Receiver)
     }
 
     /// Whether the host, or the id, is the receiver and so has its type.
     pub fn is_receiver(self) -> bool {
         match self {
-            Self::Address => true,
-            Self::Id(id) => {
+            Self::Receiver => true,
+            Self::IdOption(id) => {
                 matches!(bare(id), Expr::Unary(ExprUnary { op: UnOp::Deref(_), expr, .. }) if is_self(expr))
             }
-            Self::Allocation(host) => {
+            Self::HostOption(host) => {
                 is_self(if let Expr::Reference(it) = bare(host) { &it.expr } else { host })
             }
         }
@@ -42,16 +43,16 @@ impl<'a> Identity<'a> {
 /// The `H` of `list_x`, for a property with `list`.
 pub(super) fn listed_host(
     getter: &Method,
-    scope: Option<&Scope>,
-    identity: Identity,
+    scope: Option<&ScopeParameter>,
+    source: HostSource,
 ) -> Option<Type> {
-    let list = getter.options.get("list")?;
+    let list = getter.options.list.as_ref()?;
     let span = generated_at(&list.token);
     let receiver = pointer_receiver(getter).cloned();
     let receiver = receiver.unwrap_or_else(|| parse_quote_spanned!(span=> Self));
-    Some(match (&list.ty, scope, identity) {
+    Some(match (&list.host, scope, source) {
         (Some(written), ..) => written.clone(),
-        (_, Some(scope), Identity::Address) => {
+        (_, Some(scope), HostSource::Receiver) => {
             let (lifetime, receiver) = (&scope.lifetime, paste_pointee(&receiver));
             to_type(quote_spanned!(span=> &#lifetime #receiver))
         }
