@@ -22,10 +22,6 @@ pub fn stand_in(mut extension: Extension, error: &Error) -> TokenStream {
     let of_others = extension.others.iter_mut().map(|other| &mut other.attributes);
     of_others.chain([&mut extension.attributes]).for_each(remove_options);
     for helper in &mut extension.helpers {
-        if validate::helper::check(&extension.properties, helper).is_err() {
-            helper.body =
-                helper.body.take().map(|it| quote!({ let _ = #it; ::core::unreachable!() }));
-        }
         stub(helper);
     }
     for property in &mut extension.properties {

@@ -65,6 +65,14 @@ pub fn is_spelled_as_scope(input: &FnArg) -> bool {
     reference_in(input).is_some_and(|to| is_named(&to.elem, &["Scope", "SyncScope"]))
 }
 
+/// A scope under another name shows itself by its lifetime, as in `&Shared<'_>`.
+pub fn may_be_scope(input: &FnArg) -> bool {
+    let Some(reference) = reference_in(input) else { return false };
+    let has_lifetime =
+        matches!(first_argument(&reference.elem), Some(GenericArgument::Lifetime(_)));
+    is_spelled_as_scope(input) || has_lifetime
+}
+
 /// The `&V` of a `&V` or an `Option<&V>`.
 pub fn returned_reference(returned: &mut Type) -> Option<&mut TypeReference> {
     as_reference_mut(if is_named(returned, &["Option"]) { inside_mut(returned)? } else { returned })

@@ -96,11 +96,17 @@ fn traits_stay_usable_as_dyn() {
         #[associated_property(default, update)]
         fn hits(&self) -> Lent<u8>;
 
-        fn hit(&self) {
+        fn hit(&self)
+        where
+            Self: Sized,
+        {
             self.update_hits(|hits| hits + 1);
         }
 
-        fn hit_twice(&self) {
+        fn hit_twice(&self)
+        where
+            Self: Sized,
+        {
             (0..2).for_each(|_| self.hit());
         }
     }

@@ -242,13 +242,13 @@ fn peek_reads_a_memo_with_any_lifetime_and_from_threads() {
 
 #[test]
 fn the_scope_may_be_an_alias_and_the_names_raw() {
-    type Data = SyncScope<'static>;
+    type Data<'a> = SyncScope<'a>;
     use assoc_runtime::Scope as Table;
 
     #[associated_property(id = *self, reset = r#try)]
     pub(self) impl ById for Row {
         #[associated_property(list, clear, peek)]
-        fn r#type(&self, data: &Data) -> Option<&String>;
+        fn r#type(&self, data: &Data<'_>) -> Option<&String>;
         fn other(&self, data: &SyncScope) -> Option<u8>;
         #[cfg(any())]
         fn absent(&self) -> Option<u8>;
@@ -257,10 +257,10 @@ fn the_scope_may_be_an_alias_and_the_names_raw() {
     pub(self) impl ByAddress for u8 {
         #[associated_property(list, peek)]
         fn twin<'t>(&'t self, table: &Table<'t>) -> Option<&'t u8>;
-        fn size(&self, table: &Table) -> Option<u8>;
-        // Without the option, these are properties as before.
-        fn peek_size(&self, table: &Table) -> Option<u8>;
-        fn list_size(&self, table: &Table) -> Option<u8>;
+        fn size(&self, table: &Table<'_>) -> Option<u8>;
+        // Without the option, these are properties of their own.
+        fn peek_size(&self, table: &Table<'_>) -> Option<u8>;
+        fn list_size(&self, table: &Table<'_>) -> Option<u8>;
     }
 
     let (byte, mut data, mut table) = (1u8, Data::new(), Table::new());

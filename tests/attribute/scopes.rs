@@ -176,8 +176,8 @@ fn a_scope_may_go_by_another_name() {
 
     #[associated_property]
     pub(self) impl Ext for [u8] {
-        fn renamed(&self, r#in: &Table) -> Option<&u8>;
-        fn aliased(&self, scope: &Shared) -> Maybe<u8>;
+        fn renamed(&self, r#in: &Table<'_>) -> Option<&u8>;
+        fn aliased(&self, scope: &Shared<'_>) -> Maybe<u8>;
         fn spelled<'x>(&'x self, scope: &Shared<'x>) -> Maybe<&'x str>;
         fn set_up(&self, scope: &::assoc_runtime::Scope) -> Option<&'static str>;
     }

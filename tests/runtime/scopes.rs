@@ -20,11 +20,11 @@ pub(self) impl<H: ?Sized> Marked for H {
 struct Index(u32);
 
 type Bomb = (OnDrop<fn()>, Tracked);
-type Data = SyncScope<'static>;
+type Data<'a> = SyncScope<'a>;
 
 #[associated_property(id = *self)]
 pub(self) impl Indexed for Index {
-    fn label(&self, data: &Data) -> Option<&String>;
+    fn label(&self, data: &Data<'_>) -> Option<&String>;
 }
 
 fn panics(work: impl FnOnce()) -> bool {

@@ -6,7 +6,7 @@ pub type Shared<'a> = SyncScope<'a>;
 #[associated_property(reset = forget)]
 pub impl Ext for String {
     fn size(&self, scope: &Scope) -> Option<u32>;
-    fn rank(&self, scope: &Shared) -> Option<u32>;
+    fn rank(&self, scope: &Shared<'_>) -> Option<u32>;
 }
 
 fn main() {}

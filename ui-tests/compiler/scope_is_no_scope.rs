@@ -1,11 +1,11 @@
-// fix: &Config => &assoc_runtime::Scope
+// fix: &Config<'_> => &assoc_runtime::Scope
 use assoc_runtime::associated_property;
 
-pub struct Config;
+pub struct Config<'a>(&'a str);
 
 #[associated_property]
 pub impl Ext for String {
-    fn size(&self, config: &Config) -> Option<u32>;
+    fn size(&self, config: &Config<'_>) -> Option<u32>;
 }
 
 fn main() {}

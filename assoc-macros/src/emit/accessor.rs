@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote_spanned;
 use syn::{Visibility, parse_quote};
 
-use super::context::{Context, spell_scope};
+use super::context::Context;
 use super::{attributes, body, dead_code, policy, roles};
 use crate::model::{Extension, Form, Property};
 use crate::parse::Method;
@@ -26,7 +26,6 @@ impl<'a> Accessor<'a> {
             Some(_) if role == Role::Get => getter.clone(),
             Some(written) => {
                 let mut setter = written.clone();
-                spell_scope(extension, &property.setters_scope, &mut setter);
                 attributes::inherit(&mut setter, &getter.attributes);
                 setter
             }
@@ -57,7 +56,7 @@ impl<'a> Accessor<'a> {
     }
 
     /// The method with its body.
-    pub fn defined(&self, may_name_getter: bool) -> Method {
+    pub fn defined(&self) -> Method {
         let (mut method, code) = (self.method.clone(), &self.code);
         if method.body.is_none() {
             attributes::add_unless_present(&mut method.attributes, parse_quote!(#[inline]));
@@ -67,7 +66,6 @@ impl<'a> Accessor<'a> {
                 _ => self.property.value.span,
             };
             let used = dead_code::use_of_getter(self.extension, self.property, self.role);
-            let used = used.filter(|_| may_name_getter);
             method.body = Some(quote_spanned!(span=> { #used #code }));
         }
         method

@@ -78,9 +78,8 @@ impl Bounds {
                 needed.extend(is_named(&reference.elem, &["SyncScope"]).then(thread_safe));
                 // Two bounds that differ only in an idle `for<>` can be ambiguous to the compiler.
                 let mut own = getter.signature.generics.lifetimes().map(|param| &param.lifetime);
-                let own = own.find(|it| {
-                    lifetime.as_ref() == Some(it) && mentions(&subject, &it.ident.to_string())
-                });
+                let own =
+                    own.find(|it| lifetime == *it && mentions(&subject, &it.ident.to_string()));
                 subject = own.map_or(subject.clone(), |own| quote!(for<#own> #subject));
             }
             bounds.add_to_value(context, subject, needed);

@@ -24,7 +24,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(extension: &'a Extension, property: &'a Property) -> Self {
         let (mut getter, generics) = (property.getter.clone(), &property.generics);
-        let scope = spell_scope(extension, &property.scope, &mut getter);
+        let scope = property.scope.clone();
         if let ReturnType::Type(_, returned) = &mut getter.signature.output {
             guard_unsized(extension, returned, generics);
             let loan = returned_reference(returned).filter(|_| property.value.lends);
@@ -41,24 +41,6 @@ impl<'a> Context<'a> {
         }
         Self { extension, property, getter, value, scope }
     }
-}
-
-/// An alias may take no lifetime, or be no scope, so the compiler is asked which scope it is.
-pub fn spell_scope(
-    extension: &Extension,
-    scope: &Option<ScopeParameter>,
-    accessor: &mut Method,
-) -> Option<ScopeParameter> {
-    let mut scope = scope.clone()?;
-    if let Some(lifetime) = scope.lifetime.as_ref().filter(|_| scope.is_alias) {
-        let alias = &mut *scope.reference.elem;
-        let span = generated_at(&alias);
-        let runtime = extension.runtime(span);
-        let kind = quote_spanned!(span=> #runtime::Alias<{ #runtime::is_sync::<#alias>() }>);
-        *alias = to_type(quote_spanned!(span=> <#kind as #runtime::Scoped>::For<#lifetime>));
-        scope.write_into(&mut accessor.signature);
-    }
-    Some(scope)
 }
 
 /// Checks the `V` of a `Lent<V>` or an `Object<V>`, if it looks unsized.

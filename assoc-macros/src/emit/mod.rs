@@ -69,7 +69,7 @@ pub fn assemble(
     match &extension.form {
         Form::Declaring(declared) => {
             let declaration = declaration::of_trait(extension, declared, &accessors, &helpers);
-            let methods = accessors.iter().map(|it| it.defined(true)).chain(helpers);
+            let methods = accessors.iter().map(|it| it.defined()).chain(helpers);
             let block = header.with_items(&declaration::impl_halves(methods, others));
             let attributes = attributes::of_block(attributes, Side::Impl);
             quote!(#declaration const _: () = { #beside #(#attributes)* #allowances #block };)
@@ -79,12 +79,12 @@ pub fn assemble(
                 |it: &Accessor| it.role != Role::Replace || it.property.options().replace;
             let (known, implied): (Vec<_>, Vec<_>) = accessors.into_iter().partition(is_known);
             let private = private_trait(&header, &implied);
-            let methods = known.iter().map(|accessor| accessor.defined(true));
+            let methods = known.iter().map(|accessor| accessor.defined());
             let block = header.with_items(&quote!(#(#methods)* #(#helpers)* #(#others)*));
             quote!(const _: () = { #beside #private #(#attributes)* #allowances #block };)
         }
         Form::Providing => {
-            let methods = provided_methods(extension, &accessors, helpers);
+            let methods = accessors.iter().map(provided).chain(helpers);
             let block = header.with_items(&quote!(#(#methods)* #(#others)*));
             quote!(#(#attributes)* #allowances #visibility #block #beside)
         }
@@ -99,24 +99,15 @@ fn private_trait(header: &Header, accessors: &[Accessor]) -> Option<TokenStream>
     let getters = first.extension.properties.iter().map(|property| &property.getter);
     let allowances = attributes::allowances(first.extension, getters);
     let signatures = accessors.iter().map(|accessor| &accessor.method.signature);
-    let methods = accessors.iter().map(|it| Method { attributes: Vec::new(), ..it.defined(true) });
+    let methods = accessors.iter().map(|it| Method { attributes: Vec::new(), ..it.defined() });
     Some(quote! {
         #allowances trait __Replace #parameters: #supertrait #where_clause { #(#signatures;)* }
         #allowances impl #parameters __Replace #arguments for #host #where_clause { #(#methods)* }
     })
 }
 
-fn provided_methods(
-    extension: &Extension,
-    accessors: &[Accessor],
-    helpers: Vec<Method>,
-) -> Vec<Method> {
-    let restricted = dyn_compatibility::restricted_in_trait(extension, accessors, &helpers);
-    let provide =
-        |it: &Accessor| it.for_trait(it.defined(!restricted.contains(&it.property.name())));
-    let mut methods: Vec<_> = accessors.iter().map(provide).chain(helpers).collect();
-    for method in methods.iter_mut().filter(|method| restricted.contains(&method.name())) {
-        dyn_compatibility::require_sized(&mut method.signature);
-    }
-    methods
+fn provided(accessor: &Accessor) -> Method {
+    let mut method = accessor.for_trait(accessor.defined());
+    dyn_compatibility::restrict_provided(accessor, &mut method.signature);
+    method
 }

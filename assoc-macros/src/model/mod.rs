@@ -19,7 +19,6 @@ pub use self::declared::{DeclaredTrait, trait_arguments};
 pub use self::host::{HostSource, receiver_name};
 pub use self::property::Property;
 pub use self::scope::ScopeParameter;
-use self::scope::borrows_hosts;
 pub use self::value::{Value, inside_alias};
 use crate::options::{BlockOptions, GetterOptions, OptionalAccessor};
 use crate::parse::{Block, Header, Method, Other};
@@ -71,10 +70,8 @@ impl Extension {
             let owner = method.name().strip_prefix("set_").and_then(|name| by_name.get_mut(name));
             !owner.is_some_and(|owner| owner.claim_setter(method, &header, &options))
         });
-        if borrows_hosts(&options) && properties.iter().any(|it| it.scope.is_some()) {
-            helpers
-                .iter_mut()
-                .for_each(|helper| _ = ScopeParameter::fill_in_helper(helper, &header));
+        if !options.names_host && properties.iter().any(|it| it.scope.is_some()) {
+            helpers.iter_mut().for_each(|helper| ScopeParameter::fill_in_helper(helper, &header));
         }
         let has_static_accessor = properties.iter().flat_map(Property::roles).any(Role::is_static);
         Self {

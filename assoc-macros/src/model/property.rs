@@ -1,14 +1,13 @@
 //! One property: its getter, its value and the accessors that it gets.
 
-use syn::{GenericParam, Generics, Receiver, Type};
+use syn::{GenericParam, Generics, Type};
 
-use super::host::{HostSource, listed_host, pointer_receiver, receiver_name};
+use super::host::{HostSource, listed_host, pointer_receiver};
 use super::scope::ScopeParameter;
 use super::value::Value;
 use crate::options::{BlockOptions, GetterOptions};
 use crate::parse::{Header, Method, Policy};
 use crate::role::Role;
-use crate::tokens::mentions;
 
 pub struct Property {
     pub getter: Method,
@@ -16,8 +15,6 @@ pub struct Property {
     pub value: Value,
     pub policy: Policy,
     pub scope: Option<ScopeParameter>,
-    /// That of a written setter, which has lifetimes of its own.
-    pub setters_scope: Option<ScopeParameter>,
     /// The block's parameters and the getter's lifetimes, none of which a constant can name.
     pub generics: Generics,
     /// The `H` of `list_x`.
@@ -34,8 +31,8 @@ impl Property {
         let value = Value::new(&getter, scope.as_ref(), &generics, block);
         let policy = getter.options.policy.or(block.policy).unwrap_or_default();
         let listed_host = listed_host(&getter, scope.as_ref(), HostSource::of(block));
-        let (written_setter, setters_scope) = (None, None);
-        Self { getter, written_setter, value, policy, scope, setters_scope, generics, listed_host }
+        let written_setter = None;
+        Self { getter, written_setter, value, policy, scope, generics, listed_host }
     }
 
     /// Takes a method that has the name of its setter, unless it is none. Returns whether it has.
@@ -53,8 +50,9 @@ impl Property {
             return false;
         }
         let setter = self.written_setter.insert(method.clone());
-        self.setters_scope =
-            self.scope.as_ref().and_then(|_| ScopeParameter::of_accessor(setter, 2, header, block));
+        if self.scope.is_some() {
+            ScopeParameter::of_accessor(setter, 2, header, block);
+        }
         true
     }
 
@@ -109,18 +107,6 @@ impl Property {
             Role::Set => self.written_setter.as_ref(),
             _ => None,
         }
-    }
-
-    /// The written setter's receiver, if that is surely not the getter's.
-    pub fn other_receiver(&self) -> Option<&Receiver> {
-        let setter = self.written_setter.as_ref()?;
-        // Any other could be `Self` spelled out.
-        let are_pointers = [&self.getter, setter]
-            .into_iter()
-            .filter_map(pointer_receiver)
-            .all(|pointer| mentions(pointer, "Self"));
-        let differs = are_pointers && receiver_name(setter) != receiver_name(&self.getter);
-        setter.signature.receiver().filter(|_| differs)
     }
 
     /// The `P` of `self: &P`, unless that is `Self`.

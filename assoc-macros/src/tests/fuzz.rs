@@ -26,7 +26,7 @@ fn seeds() -> [(TokenStream, TokenStream); 8] {
         #[associated_property(default, mutable, policy = "copy_nonatomic", on_cycle = self.0, list = &'t H<'t>)]
         fn all<'t>(&'t self, scope: &mut SyncScope<'t>) -> &Vec<&'t T>;
         #[associated_property(take, replace, mutable, or_init, or_try_init, peek, clear)]
-        fn one(&self, _: &Alias) -> Option<&u8>;
+        fn one(&self, _: &Alias<'_>) -> Option<&u8>;
     };
     [
         (
@@ -41,9 +41,9 @@ fn seeds() -> [(TokenStream, TokenStream); 8] {
             quote!(impl Ext for H {
                     #[associated_property(fallback = scope.x, list, mutable, take, replace)]
                     fn near<'s>(&self, scope: &'s mut Scope<'_>) -> Option<&'s Self>;
-                    fn set_near(&self, _: u8, _: &mut Alias);
+                    fn set_near(&self, _: u8, _: &mut Alias<'_>);
                     #[associated_property(key = &KEY, or_try_init)]
-                    fn lent(self: &Rc<Self>, _: &Alias) -> &[T];
+                    fn lent(self: &Rc<Self>, _: &Alias<'_>) -> &[T];
                     fn helper(&self, scope: &SyncScope) {}
             }),
         ),

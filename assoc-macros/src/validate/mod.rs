@@ -1,6 +1,5 @@
 //! Finds the mistakes in a model, and changes nothing. Every error about meaning is raised here.
 
-pub mod helper;
 pub mod hosts;
 mod names;
 mod options;
@@ -21,7 +20,6 @@ pub fn extension(extension: &Extension, errors: &mut Errors) {
     options::of_block(extension, errors);
     errors.extend(hosts::of_reset(extension).err());
     let mut methods: Vec<_> = extension.helpers.iter().collect();
-    errors.extend(methods.iter().filter_map(|it| helper::check(&extension.properties, it).err()));
     for property in &extension.properties {
         options::of_property(property, errors);
         errors.extend(getter(extension, property).err());

@@ -1,11 +1,11 @@
 //! What the signature of a getter or of a written setter must look like.
 
 use quote::ToTokens;
-use syn::{Error, ReceiverKind, ReturnType, Safety, Signature};
+use syn::{Error, FnArg, ReceiverKind, ReturnType, Safety, Signature};
 
 use crate::errors::refuse;
-use crate::model::Property;
-use crate::types::{as_reference, is_unit, reference_in};
+use crate::model::{Property, receiver_name};
+use crate::types::{as_reference, is_primitive, is_unit, may_be_scope, reference_in, split};
 
 const RECEIVERS: &str = "`&self`, `self: &Arc<Self>` or `self: &Rc<Self>`";
 
@@ -15,7 +15,7 @@ pub fn of_getter(property: &Property) -> syn::Result<()> {
     if let Some(argument) = signature.inputs.iter().nth(1).filter(|_| property.scope.is_none()) {
         let message = "a method without a body is a property, whose getter takes no arguments but a \
                        `scope: &Scope`; remove them, or give the method a body";
-        return refuse(argument, message);
+        return refuse(argument, format!("{message}{}", hint_for_alias(argument)));
     }
     if let ReturnType::Default = signature.output {
         let message = "a method without a body is a property, whose getter returns the value; \
@@ -39,18 +39,39 @@ pub fn of_written_setter(property: &Property) -> syn::Result<()> {
         inputs.last().and_then(reference_in).is_some_and(|it| it.mutability.is_some());
     let (fits, parameters) = match is_scoped {
         true => (
-            inputs.len() == 3 && ends_in_mut,
+            inputs.len() == 3 && ends_in_mut && may_be_scope(&inputs[2]),
             "a scoped setter takes the receiver, the value and `scope: &mut Scope`",
         ),
         false => (inputs.len() == 2, "a setter takes the receiver and the value"),
     };
     match output {
-        _ if !fits => refuse(inputs, format!("{parameters}; for anything else, give it a body")),
+        _ if !fits => {
+            let hint = inputs.iter().nth(2).map(hint_for_alias).unwrap_or_default();
+            refuse(inputs, format!("{parameters}; for anything else, give it a body{hint}"))
+        }
+        _ if is_scoped && receiver_name(setter) != receiver_name(&property.getter) => {
+            let message = "a scope takes another receiver for another host, so the getter would \
+                           never see what this setter stores; give it the getter's receiver";
+            refuse(&inputs[0], message)
+        }
         ReturnType::Type(_, ty) if !is_unit(ty) => refuse(
             ty,
             "a setter returns nothing; to get the old value, add the option `replace` to the getter",
         ),
         _ => Ok(()),
+    }
+}
+
+/// The last line of an error about a parameter that could be a scope under another name.
+fn hint_for_alias(input: &FnArg) -> String {
+    let Some(reference) = reference_in(input) else { return String::new() };
+    match split(&reference.elem) {
+        Some((name, None))
+            if !may_be_scope(input) && !is_primitive(&reference.elem) && name != "str" =>
+        {
+            format!("\nif `{name}` is another name for a scope, write its lifetime: `{name}<'_>`")
+        }
+        _ => String::new(),
     }
 }
 

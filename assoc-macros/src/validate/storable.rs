@@ -141,7 +141,7 @@ impl Visit<'_> for Search<'_> {
 
     fn visit_lifetime(&mut self, lifetime: &Lifetime) {
         let is_param = self.generics.lifetimes().any(|param| param.lifetime == *lifetime);
-        let is_scopes = self.scope.is_some_and(|scope| scope.lifetime.as_ref() == Some(lifetime));
+        let is_scopes = self.scope.is_some_and(|scope| scope.lifetime == *lifetime);
         if (is_param && !is_scopes) || lifetime.ident == "_" {
             self.found_borrow(lifetime);
         }

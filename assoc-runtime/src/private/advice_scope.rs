@@ -165,13 +165,6 @@ impl<H: ?Sized, T> Case<Reference, H, T> {
     }
 }
 
-/// Passes a setter's host through.
-#[deprecated = "a scope takes another receiver for another host, so the getter never sees what this \
-                setter stores; give the two the same receiver"]
-pub fn other_receiver<H: ?Sized>(host: &H) -> &H {
-    host
-}
-
 pub enum FixedSize {}
 
 impl<H> Fits<H> for FixedSize {}
@@ -191,24 +184,7 @@ pub const fn refuse_zero_size<Kind, H>(_host: &impl Fn() -> Case<Kind, H, ()>) {
     );
 }
 
-/// Gives a lifetime to a scope behind another name: `<Alias<{ is_sync::<Name>() }> as Scoped>::For<'a>`.
-pub struct Alias<const IS_SYNC: bool>;
-
 /// Compiles only for a scope.
 pub const fn is_sync<C: IsScope<Passed> + ?Sized>() -> bool {
     C::IS_SYNC
-}
-
-/// Names the scope of an [`Alias`].
-pub trait Scoped {
-    /// `Scope<'a>` or `SyncScope<'a>`.
-    type For<'a>;
-}
-
-impl Scoped for Alias<false> {
-    type For<'a> = Scope<'a>;
-}
-
-impl Scoped for Alias<true> {
-    type For<'a> = SyncScope<'a>;
 }

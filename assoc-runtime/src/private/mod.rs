@@ -32,11 +32,7 @@ pub use std::vec::Vec;
 pub use accessor::host;
 pub use advice_host::{candidate, maybe_candidate};
 pub use advice_list::cloneable;
-#[expect(deprecated, reason = "the warning is for its callers")]
-pub use advice_scope::other_receiver;
-pub use advice_scope::{
-    Alias, IsWeakHost, Scoped, by_address, by_size, is_sync, refuse_zero_size, type_of,
-};
+pub use advice_scope::{IsWeakHost, by_address, by_size, is_sync, refuse_zero_size, type_of};
 pub use advice_type::{Checked, Optional, require_option, require_sized, require_well_formed};
 pub use advice_value::{DefaultValue, shared_key};
 pub use assoc_macros::associated_property;

@@ -1,6 +1,4 @@
 // fix: self: &Box<Self> => &self
-#![deny(deprecated)]
-
 use assoc_runtime::{Scope, associated_property};
 
 pub struct Node(u8);
