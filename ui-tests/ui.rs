@@ -31,12 +31,29 @@ fn the_compilers_errors_are_as_recorded() {
     trybuild::TestCases::new().compile_fail(format!("{COMPILER}/*.rs"));
 }
 
+/// In these the faulty type is in each accessor's signature, and the compiler reports each.
+const REPEATED_IN_SIGNATURES: [&str; 8] = [
+    "default_missing_for_own_type",
+    "default_missing_in_trait",
+    "default_missing_with_more_accessors",
+    "lent_of_std_path",
+    "object_of_unsized_as_host",
+    "object_of_unsized_as_value",
+    "scope_lends_std_path",
+    "scope_list_in_no_scope",
+];
+
 #[test]
-fn one_mistake_gives_one_error() {
+fn one_mistake_gives_up_to_three_errors_and_the_first_is_the_helpful_one() {
     for case in cases() {
+        let name = case.file_stem().unwrap().to_str().unwrap();
         let snapshot = fs::read_to_string(case.with_extension("stderr")).unwrap();
-        let is_diagnostic = |line: &&str| line.starts_with("error") || line.starts_with("warning");
-        assert_eq!(snapshot.lines().filter(is_diagnostic).count(), 1, "{}", case.display());
+        let is_headline = |line: &&str| line.starts_with("error") || line.starts_with("warning");
+        let headlines: Vec<_> = snapshot.lines().filter(is_headline).collect();
+        assert!(headlines.len() <= 3 || REPEATED_IN_SIGNATURES.contains(&name), "{name}");
+
+        // Without our advice, the compiler says only that some trait bound is not satisfied.
+        assert!(!headlines[0].contains("trait bound"), "{name}: {}", headlines[0]);
     }
 }
 

@@ -1,14 +1,14 @@
 // fix: pub struct => #[derive(Clone)] pub struct
 use std::sync::Arc;
 
-use assoc_runtime::associated_property;
+use assoc_runtime::{Lent, associated_property};
 
 pub struct Unit;
 
 #[associated_property]
 pub impl Ext for Arc<u8> {
-    #[associated_property(policy = "copy")]
-    fn unit(&self) -> Option<Unit>;
+    #[associated_property(policy = "copy_nonatomic")]
+    fn unit(&self) -> Option<Lent<Unit>>;
     fn other(&self) -> Option<u8>;
 }
 

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{PredicateType, Type, TypeParamBound, WherePredicate};
 
-use super::context::{Context, guard_unsized};
+use super::context::Context;
 use super::indirect::Indirect;
 use super::{attributes, policy};
 use crate::model::{Extension, HostSource, ScopeParameter};
@@ -30,7 +30,6 @@ impl Bounds {
     pub fn of_impl(extension: &Extension, contexts: &[Context]) -> Self {
         let mut bounds = Self::as_written(extension);
         let Header::Impl(header) = &mut bounds.header else { return bounds };
-        guard_unsized(extension, &mut header.self_ty, &header.generics);
         // Only a trait may give a parameter a default.
         header.generics.type_params_mut().for_each(|param| param.default = None);
         header.generics.const_params_mut().for_each(|param| param.default = None);

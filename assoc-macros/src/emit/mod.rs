@@ -43,7 +43,9 @@ pub fn extension(extension: &Extension) -> TokenStream {
     }
     bounds.beside.extend(scoped::refuse_zero_sized_host(extension));
     bounds.beside.extend(reset::require_one_scope(extension));
-    assemble(extension, bounds, all, reset::defined(extension, &contexts, &keys))
+    let checks = contexts.iter().filter_map(policy::check_lent_value);
+    let block = assemble(extension, bounds, all, reset::defined(extension, &contexts, &keys));
+    quote!(#(#checks)* #block)
 }
 
 pub fn contexts(extension: &Extension) -> Vec<Context<'_>> {

@@ -4,23 +4,26 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
+use super::attributes;
 use super::context::Context;
-use crate::parse::Policy;
+use crate::parse::{Method, Policy};
 use crate::paste::paste_pointee;
 use crate::role::Role;
-use crate::types::{is_named, is_parameter, split};
+use crate::types::{is_named, is_parameter, may_be_unsized, split, varies};
 
 /// Its type in the runtime's `policy` module.
-pub fn marker(Context { extension, property, value, .. }: &Context) -> TokenStream {
-    let name = match property.policy {
+pub fn marker(context: &Context) -> TokenStream {
+    let name = match context.property.policy {
         Policy::Assign => "Assign",
         Policy::RetainNonatomic => "RetainNonatomic",
         Policy::CopyNonatomic => "CopyNonatomic",
         Policy::Retain => "RetainAtomic",
         Policy::Copy => "CopyAtomic",
     };
-    let (runtime, name) = (extension.runtime(value.span), Ident::new(name, value.span));
-    quote_spanned!(value.span=> #runtime::policy::#name)
+    let span = context.value.span;
+    let runtime = context.extension.runtime(span);
+    let name = Ident::new(name, span);
+    quote_spanned!(span=> #runtime::policy::#name)
 }
 
 /// For an accessor's docs. "Nonatomic" stays out of them, as it reads as "not thread-safe".
@@ -36,65 +39,114 @@ pub fn in_words(policy: Policy) -> &'static str {
 
 /// What the setter borrows, unless it takes the value itself.
 pub fn borrowed(policy: Policy, stored: &Type) -> Option<TokenStream> {
-    policy.copies().then(|| copy_target(stored).unwrap_or_else(|| stored.to_token_stream()))
+    if !policy.copies() {
+        return None;
+    }
+    Some(copy_target(stored).unwrap_or_else(|| stored.to_token_stream()))
 }
 
-/// The calls after `key(…)`, which choose how a value is taken in, stored and handed out.
+/// Turns an `Option` of what the setter takes into an `Option<V>`. Only a copy policy has work to do.
+pub fn value_to_store(context: &Context, input: &TokenStream) -> TokenStream {
+    let span = context.value.span;
+    let stored = &context.value.stored;
+    let runtime = context.extension.runtime(span);
+    if !context.property.policy.copies() {
+        input.clone()
+    } else if let Some(target) = copy_target(stored) {
+        quote_spanned!(span=> #runtime::copy_of_target::<#stored, #target>(#input))
+    } else {
+        quote_spanned!(span=> #runtime::copier::<#stored>()[()].copy(#input))
+    }
+}
+
+/// For a getter that clones, a statement that refuses the values for which that would be wrong.
+pub fn check_owned_value(context: &Context) -> Option<TokenStream> {
+    if context.value.lends || context.property.policy == Policy::Assign {
+        return None;
+    }
+    let span = context.value.span;
+    let stored = &context.value.stored;
+    let runtime = context.extension.runtime(span);
+    Some(quote_spanned!(span=> #runtime::owned_value::<#stored>()[()].may_be_cloned();))
+}
+
+/// For a getter that lends what looks unsized, such as `Path`, an item that fails with advice. It
+/// goes before the block, whose signatures fail in the compiler's own words.
+pub fn check_lent_value(context: &Context) -> Option<TokenStream> {
+    let Context { extension, property, value, .. } = context;
+    let stored = &value.stored;
+    let generics = &property.generics;
+    if !value.lends || !may_be_unsized(stored, generics) || varies(stored, generics) {
+        return None;
+    }
+    let runtime = extension.runtime(value.span);
+    let allowances = attributes::allowances(extension, [&property.getter]);
+    Some(quote_spanned! {value.span=>
+        #allowances
+        const _: ::core::option::Option<#runtime::SizedValue<#stored>> = ::core::option::Option::None;
+    })
+}
+
+/// Without a scope: the calls after `key(…)`, which choose how a value is stored and handed out.
 pub fn spec_calls(context: &Context, role: Role) -> TokenStream {
-    let Context { property, value, scope, .. } = context;
-    let (span, policy) = (value.span, property.policy);
-    let (stores_default, is_mutable) = (property.has_default(), property.options().mutable);
-    let may_link = property.may_store(role) && scope.is_none() && policy != Policy::Assign;
-    let links = may_link.then(|| quote_spanned!(span=> .by_links()[()].linked()));
-    let input = policy.copies().then(|| match copy_target(&value.stored) {
-        Some(_) => quote_spanned!(span=> .copied_from_target()),
-        None => quote_spanned!(span=> .by_sharing()[()].copied_whole()),
-    });
-    let output = match policy {
-        Policy::Assign if stores_default => quote_spanned!(span=> .assigned_with_default()),
-        Policy::Assign if is_mutable => quote_spanned!(span=> .assigned_and_mutable()),
-        Policy::Assign => quote_spanned!(span=> .by_sharing()[()].assigned()),
-        _ if value.lends => TokenStream::new(),
-        _ => quote_spanned!(span=> .by_cloning()[()].owned()),
-    };
-    let wrapper = match scope {
-        Some(_) => (is_mutable && value.is_optional).then(|| quote_spanned!(span=> .in_option())),
-        None => needs_cell(context).then(|| quote_spanned!(span=> .in_cell())),
-    };
-    quote!(#links #input #output #wrapper)
+    let Context { property, value, .. } = context;
+    let span = value.span;
+    let mut calls = TokenStream::new();
+    if property.policy != Policy::Assign {
+        if property.may_store(role) {
+            calls.extend(quote_spanned!(span=> .by_links()[()].linked()));
+        }
+        if !value.lends {
+            calls.extend(quote_spanned!(span=> .by_cloning()[()].owned()));
+        }
+    } else if property.has_default() {
+        calls.extend(quote_spanned!(span=> .assigned_with_default()));
+    } else {
+        calls.extend(quote_spanned!(span=> .by_sharing()[()].assigned()));
+    }
+    if needs_cell(context) {
+        calls.extend(quote_spanned!(span=> .in_cell()));
+    }
+    calls
 }
 
 /// Whether the value must be on the heap even if it would fit in the record.
-fn needs_cell(Context { property, .. }: &Context) -> bool {
+fn needs_cell(context: &Context) -> bool {
+    let property = context.property;
     // Only one of the accessors might see that the value is `Copy`.
-    let mut written = property.written_setter.iter().chain([&property.getter]);
-    let has_own_bounds = written.any(|it| it.signature.generics.where_clause.is_some());
-    has_own_bounds || property.options().key.is_some() || property.options().update
+    let has_own_bounds = |method: &Method| method.signature.generics.where_clause.is_some();
+    has_own_bounds(&property.getter)
+        || property.written_setter.as_ref().is_some_and(has_own_bounds)
+        || property.options().key.is_some()
+        || property.options().update
 }
 
-/// The bound that those calls need of a generic value, apart from an owned getter's `Clone`.
-pub fn bound(Context { extension, property, value, .. }: &Context) -> Option<TokenStream> {
-    let (stored, runtime) = (&value.stored, extension.runtime(value.span));
+/// The bound that the policy needs of a generic value, apart from an owned getter's `Clone`.
+pub fn bound(context: &Context) -> Option<TokenStream> {
+    let Context { extension, property, value, .. } = context;
+    let stored = &value.stored;
+    let runtime = extension.runtime(value.span);
     match property.policy {
         Policy::Assign if is_parameter(stored, &property.generics) => {
             Some(quote!(::core::marker::Copy))
         }
         Policy::Assign if is_named(stored, &["Self"]) => Some(quote!(#runtime::Pointer)),
-        policy => policy.copies().then(|| match copy_target(stored) {
-            Some(target) => quote!(#runtime::CopyFrom<#target>),
-            None => quote!(::core::clone::Clone),
-        }),
+        Policy::Copy | Policy::CopyNonatomic => match copy_target(stored) {
+            Some(target) => Some(quote!(#runtime::CopyFrom<#target>)),
+            None => Some(quote!(::core::clone::Clone)),
+        },
+        _ => None,
     }
 }
 
 /// What a copy setter borrows, if that is not `V` itself.
 fn copy_target(stored: &Type) -> Option<TokenStream> {
     let (name, argument) = split(stored)?;
-    Some(match (name.as_str(), argument) {
-        ("String", None) => quote!(::core::primitive::str),
-        ("PathBuf", None) => quote!(::std::path::Path),
-        ("Vec", Some(element)) => quote!([#element]),
-        ("Box" | "Arc" | "Rc" | "Object", Some(pointee)) => paste_pointee(pointee),
-        _ => return None,
-    })
+    match (name.as_str(), argument) {
+        ("String", None) => Some(quote!(::core::primitive::str)),
+        ("PathBuf", None) => Some(quote!(::std::path::Path)),
+        ("Vec", Some(element)) => Some(quote!([#element])),
+        ("Box" | "Arc" | "Rc" | "Object", Some(pointee)) => Some(paste_pointee(pointee)),
+        _ => None,
+    }
 }

@@ -1,5 +1,7 @@
 //! The method that a block's `reset = name` adds.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 use syn::parse::Parser;
@@ -7,8 +9,9 @@ use syn::{
     Attribute, GenericParam, Generics, Signature, Visibility, parse_quote, parse_quote_spanned,
 };
 
+use super::body::{self, Parameters};
 use super::context::Context;
-use super::{attributes, body, dead_code, roles};
+use super::{attributes, dead_code, roles};
 use crate::model::Extension;
 use crate::parse::Method;
 use crate::role::Role;
@@ -17,35 +20,60 @@ use crate::types::name_of;
 
 /// It has no body yet.
 pub fn declared(extension: &Extension, contexts: &[Context]) -> Option<Method> {
-    let name = extension.reset()?.clone();
-    let span = generated_at(&name);
+    let name = extension.reset()?;
+    let span = generated_at(name);
     let mut signature = match contexts.first() {
         Some(first) => roles::signature(first, Role::Unset),
         None => parse_quote_spanned!(span=> fn reset(&self) -> ::core::primitive::usize),
     };
-    contexts.iter().for_each(|it| add_bounds(&mut signature, &it.getter.signature.generics));
-    let allowances = attributes::allowances(extension, contexts.iter().map(|it| &it.getter));
-    let mut attributes = Attribute::parse_outer.parse2(allowances).unwrap_or_default();
+    signature.ident = name.clone();
+    let mut names = Vec::new();
+    for context in contexts {
+        add_bounds(&mut signature, &context.getter.signature.generics);
+        names.push(format!("`{}`", context.property.name()));
+    }
+
+    let mut attributes = Attribute::parse_outer.parse2(allowances(extension)).unwrap_or_default();
     attributes.extend(dead_code::level_of_reset(extension));
-    let names = Vec::from_iter(contexts.iter().map(|it| format!("`{}`", it.property.name())));
     let line = format!(" Unsets {} on this host, and returns how many were set.", names.join(", "));
     attributes::append_doc(&mut attributes, &line);
-    let (visibility, signature) = (Visibility::Inherited, Signature { ident: name, ..signature });
-    Some(Method { attributes, visibility, signature, body: None, options: Default::default() })
+    Some(Method {
+        attributes,
+        visibility: Visibility::Inherited,
+        signature,
+        body: None,
+        options: Default::default(),
+    })
 }
 
+/// `keys` has the expression from `key::of_property` for each context.
 pub fn defined(
     extension: &Extension,
     contexts: &[Context],
     keys: &[TokenStream],
 ) -> Option<Method> {
     let mut method = declared(extension, contexts)?;
-    let calls = body::of_reset(contexts, &mut method, keys);
     let span = generated_at(&method.signature.ident);
     let runtime = extension.runtime(span);
+    let Some(first) = contexts.first() else {
+        method.body = Some(quote_spanned!(span=> { 0 }));
+        return Some(method);
+    };
+
+    // One chain of calls would be as deep as the block is long, and overflow the compiler's stack.
+    let parameters = Parameters::bind(first, Role::Unset, &mut method.signature);
+    let mut statements = TokenStream::new();
+    for (context, key) in contexts.iter().zip(keys) {
+        let call = body::call(context, Role::Unset, &parameters, key);
+        statements
+            .extend(quote_spanned!(span=> #runtime::Reset::unset(&mut __reset, &mut || #call);));
+    }
     method.attributes.push(parse_quote!(#[inline]));
-    method.body =
-        Some(quote_spanned!(span=> { #runtime::reset() #(.unset(|| #calls))* .counted() }));
+    method.body = Some(quote_spanned!(span=> {
+        let mut __reset = #runtime::Reset::start();
+        #statements
+        #runtime::Reset::finish(__reset)
+    }));
     Some(method)
 }
 
@@ -64,16 +92,30 @@ fn add_bounds(signature: &mut Signature, getter: &Generics) {
 /// Has the compiler see through aliases whether all the properties are in one type of scope.
 pub fn require_one_scope(extension: &Extension) -> Option<TokenStream> {
     let span = generated_at(extension.reset()?);
-    let (runtime, lifetime) = (extension.runtime(span), Ident::new("static", span));
-    let scopes = extension.properties.iter().filter_map(|it| it.scope.as_ref());
-    let mut scopes =
-        Vec::from_iter(scopes.map(|it| rename_lifetime(&it.reference.elem, |_| true, &lifetime)));
-    scopes.dedup_by_key(|scope| scope.to_string());
-    let allowances =
-        attributes::allowances(extension, extension.properties.iter().map(|it| &it.getter));
+    let lifetime = Ident::new("static", span);
+    let mut spellings = HashSet::new();
+    let mut scopes = Vec::new();
+    for property in &extension.properties {
+        let Some(scope) = &property.scope else { continue };
+        let scope = rename_lifetime(&scope.reference.elem, |_| true, &lifetime);
+        if spellings.insert(scope.to_string()) {
+            scopes.push(scope);
+        }
+    }
+    let (first, others) = scopes.split_first()?;
+    if others.is_empty() {
+        return None;
+    }
+
+    let runtime = extension.runtime(span);
+    let allowances = allowances(extension);
     let message = "one `reset` cannot unset properties in a `Scope` and in a `SyncScope`; give each \
                    kind a block of its own";
-    let (first, others) = scopes.split_first().filter(|(_, others)| !others.is_empty())?;
-    let is_same = quote_spanned!(span=> #(#runtime::is_sync::<#first>() == #runtime::is_sync::<#others>())&&*);
-    Some(quote_spanned!(span=> #allowances const _: () = ::core::assert!(#is_same, #message);))
+    let are_alike = quote_spanned!(span=> #(#runtime::is_sync::<#first>() == #runtime::is_sync::<#others>())&&*);
+    Some(quote_spanned!(span=> #allowances const _: () = ::core::assert!(#are_alike, #message);))
+}
+
+/// `reset` repeats the types of all getters, so it allows each lint that one of them allows.
+fn allowances(extension: &Extension) -> TokenStream {
+    attributes::allowances(extension, extension.properties.iter().map(|property| &property.getter))
 }

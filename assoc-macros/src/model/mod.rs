@@ -19,7 +19,7 @@ pub use self::declared::{DeclaredTrait, trait_arguments};
 pub use self::host::{HostSource, receiver_name};
 pub use self::property::Property;
 pub use self::scope::ScopeParameter;
-pub use self::value::{Value, inside_alias};
+pub use self::value::Value;
 use crate::options::{BlockOptions, GetterOptions, OptionalAccessor};
 use crate::parse::{Block, Header, Method, Other};
 use crate::paste::paste_pointee;

@@ -53,7 +53,7 @@ impl Value {
 }
 
 /// The type inside an alias of `Option`, which only the compiler can see.
-pub fn inside_alias(alias: &Type, block: &BlockOptions) -> Type {
+fn inside_alias(alias: &Type, block: &BlockOptions) -> Type {
     let span = generated_at(alias);
     let runtime = block.runtime(span);
     to_type(quote_spanned!(span=> <#alias as #runtime::Optional>::Value))

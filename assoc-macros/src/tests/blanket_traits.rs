@@ -51,9 +51,9 @@ macro_rules! beside_blanket_traits {
 beside_blanket_traits! {
     [
         assigned assigned_and_mutable assigned_with_default by_cloning by_links by_sharing checked
-        clear copied_from_target copied_whole counted get get_mut get_mut_or_init get_or get_or_init
-        get_or_try_init in_cell in_option inside lend lend_or_try_init linked list list_lent listable
-        listed on_cycle owned property replace set take unset update update_or
+        clear cloneable copy get get_mut get_mut_or_init get_or get_or_init get_or_try_init in_cell
+        in_option lend lend_or_try_init linked list list_lent listable listed may_be_cloned on_cycle
+        owned property read replace set take unset update update_or with_arguments write
     ]
     [reset = forget] {
         pub(self) impl<T: Clone> Global<T> for Rc<u8> {
@@ -89,6 +89,12 @@ beside_blanket_traits! {
         pub(self) impl Numbered for u8 {
             #[associated_property(list)]
             fn label(&self, scope: &Scope) -> Option<String>;
+        }
+    }
+    [id = *self] {
+        pub(self) impl<const N: usize> Memoised<N> for u8 {
+            #[associated_property(or_init, on_cycle = 0)]
+            fn total(&self, scope: &Scope) -> Option<u8>;
         }
     }
     [host = Option::as_ref(self)] {

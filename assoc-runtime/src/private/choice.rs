@@ -1,69 +1,82 @@
 //! Chooses code by what a type turns out to be, which the attribute cannot tell from its spelling.
 //!
-//! Indexing goes through `Deref` until it finds an impl that applies. So `cases[()]` is the first
-//! [`Case`] whose kind fits. A method call searches in the same way, but at each step it also tries
-//! the traits in the user's scope, and one of those could take it.
+//! For example, `copier::<V>()` returns a list of two cases: one for shared pointers, and one for any
+//! type. `copier::<V>()[()]` is the first [`Case`] that fits `V`, and each has its own method `copy`.
+//!
+//! That works because indexing goes through `Deref` until it finds an impl that applies. A method
+//! call searches in the same way, but at each step it also tries the traits in the user's scope, and
+//! one of those could take it.
+//!
+//! A case that is refused has a bound that fails with advice. Its method may return an `Unknown`
+//! type, which nothing determines, so that the compiler says nothing about the calls after it.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, Index};
 
-/// A `T`, where `Subject` is known to be of this `Kind`.
-pub struct Case<Kind, Subject: ?Sized, T>(pub(super) T, PhantomData<(Kind, *const Subject)>);
+use crate::property::Pointer;
 
-pub struct Or<Kind, Subject: ?Sized, T, Rest = ()>(Case<Kind, Subject, T>, Rest);
+/// Says that `Subject` is of this `Kind`, and carries whatever the case's methods need.
+pub struct Case<Kind, Subject: ?Sized, Payload> {
+    pub(super) payload: Payload,
+    types: PhantomData<(Kind, *const Subject)>,
+}
+
+/// A list of cases.
+pub struct Or<Kind, Subject: ?Sized, Payload, Rest = ()> {
+    first: Case<Kind, Subject, Payload>,
+    rest: Rest,
+}
 
 /// Implemented by a kind, for the types that are of it.
 pub trait Fits<Subject: ?Sized> {}
 
-/// Fits every type. With an argument, it fits those of some group.
-pub struct Any<Of = ()>(PhantomData<Of>);
+/// The kind of every type, which ends a list.
+pub enum Otherwise {}
 
-impl<Subject: ?Sized> Fits<Subject> for Any {}
+impl<Subject: ?Sized> Fits<Subject> for Otherwise {}
 
-#[inline(always)]
-pub(super) fn or<Kind, S: ?Sized, T, Rest>(first: T, rest: Rest) -> Or<Kind, S, T, Rest> {
-    Or(Case(first, PhantomData), rest)
+/// The kind of `Arc`, `Rc` and `Object`.
+pub enum Shared {}
+
+impl<Subject: Pointer> Fits<Subject> for Shared {}
+
+/// The two cases of a value that may be a shared pointer.
+pub type SharedOrNot<V, Payload> = Or<Shared, V, Payload, Or<Otherwise, V, Payload>>;
+
+#[inline]
+pub(super) fn or<Kind, Subject: ?Sized, Payload, Rest>(
+    payload: Payload,
+    rest: Rest,
+) -> Or<Kind, Subject, Payload, Rest> {
+    Or { first: Case { payload, types: PhantomData }, rest }
 }
 
-impl<Kind: Fits<S>, S: ?Sized, T, Rest> Index<()> for Or<Kind, S, T, Rest> {
-    type Output = Case<Kind, S, T>;
+impl<Kind, Subject: ?Sized, Payload, Rest> Index<()> for Or<Kind, Subject, Payload, Rest>
+where
+    Kind: Fits<Subject>,
+{
+    type Output = Case<Kind, Subject, Payload>;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, (): ()) -> &Self::Output {
-        &self.0
+        &self.first
     }
 }
 
-impl<Kind, S: ?Sized, T, Rest> Deref for Or<Kind, S, T, Rest> {
+impl<Kind, Subject: ?Sized, Payload, Rest> Deref for Or<Kind, Subject, Payload, Rest> {
     type Target = Rest;
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &Rest {
-        &self.1
+        &self.rest
     }
 }
 
-/// Indexing gives a place, so its result must be `Copy`. A derive would ask that of each parameter.
-macro_rules! copy {
-    ([$($parameters:tt)*] $ty:ty) => {
-        impl<$($parameters)*> Copy for $ty {}
+// Indexing gives a place, so a case must be `Copy`. A derive would ask that of each parameter.
+impl<Kind, Subject: ?Sized, Payload: Copy> Copy for Case<Kind, Subject, Payload> {}
 
-        impl<$($parameters)*> Clone for $ty {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-    };
-}
-
-pub(super) use copy;
-
-copy!([Kind, S: ?Sized, T: Copy] Case<Kind, S, T>);
-
-impl<Of, S: ?Sized, T> Case<Any<Of>, S, T> {
-    /// Where other cases give advice, this one has none.
-    #[inline(always)]
-    pub fn checked(self) -> T {
-        self.0
+impl<Kind, Subject: ?Sized, Payload: Copy> Clone for Case<Kind, Subject, Payload> {
+    fn clone(&self) -> Self {
+        *self
     }
 }

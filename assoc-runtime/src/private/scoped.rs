@@ -1,93 +1,200 @@
-//! Joins a host, a key and a scope. A scoped accessor is:
+//! The calls of a scoped accessor. It names its property, then its host and scope, then what it does:
 //!
 //! ```text
-//! borrowed(self).inside(type_of(scope)).property(column::<F, _, _>(&KEY).by_cloning()[()].owned()).get(scope)
+//! scoped::<dyn for<'a> Family<'a, Value = u32>>(&KEY).read(borrowed(self), scope).get()
 //! ```
+//!
+//! All from `read` or `write` on is in `crate::scope`.
 
-use std::marker::PhantomData;
-use std::ptr;
+use std::rc::Rc;
+use std::sync::Arc;
 
-use super::advice::{CheckResult, IsKnown};
-use super::advice_scope::{IsId, IsKeptIn, IsWeakHost, TypeOf};
-use super::spec::{Spec, Static};
-use crate::key::Key;
-use crate::property::{Intake, Storage};
-use crate::record::KeyInfo;
+use super::advice::{IsAssignable, IsAssignableInPlace, IsAssignableWithDefault};
+use super::choice::{Case, Otherwise, Shared, SharedOrNot, or};
+use super::scoped_advice::{IsCloneableId, IsId, IsListedAs};
+use crate::host::Object;
 use crate::scope::{
-    Address, Allocation, AnyScope, Family, HashedId, Lookup, MayKeep, ScopedProperty,
+    AddressListing, AddressLookup, AllocationListing, AllocationLookup, Family, IdListing,
+    IdLookup, InOption, ListedLookup, ScopeKey, ScopedProperty, Strong, Weak, WeakHost,
 };
 
-/// A host of type `H` and of some size, which an `L` finds throughout `'a`.
-pub struct ScopedHost<'a, H: ?Sized, L>(L, usize, PhantomData<(&'a (), *const H)>);
-
-/// The same, once it is known to fit a scope of type `C`.
-pub struct HostIn<'a, C, H: ?Sized, L>(ScopedHost<'a, H, L>, PhantomData<C>);
-
-/// The key is a plain [`KeyInfo`], and the values are of the family `F`.
-pub(super) type ColumnKey<F> = (Static<KeyInfo>, PhantomData<*const F>);
-
-#[inline(always)]
-pub fn column<'a, F: Family<'a, Value: IsKnown<Is>> + ?Sized, P, Is: CheckResult>(
-    key: &'static Key<(), P>,
-) -> Is::Then<Spec<ColumnKey<F>, F::Value>> {
-    Is::then(Spec::new((Static(&key.info.0), PhantomData)))
+/// The property of this key, with values of the family `Values`.
+#[inline]
+pub fn scoped<'a, Values: ?Sized>(key: &'static ScopeKey) -> ScopedProperty<'a, Strong<Values>> {
+    ScopedProperty::new(key)
 }
 
-#[inline(always)]
-pub fn borrowed<H: ?Sized>(host: &H) -> ScopedHost<'_, H, Address> {
-    briefly_borrowed(host)
+/// These choose another storage, or check that this one will do.
+impl<'a, Values: Family<'a> + ?Sized, Arguments> ScopedProperty<'a, Strong<Values>, Arguments> {
+    #[inline]
+    pub fn in_option(self) -> ScopedProperty<'a, InOption<Values>, Arguments> {
+        self.stored_as()
+    }
+
+    /// Under `"assign"`, `by_sharing()[()].assigned()` makes a pointer weak, through any alias.
+    #[inline]
+    pub fn by_sharing(self) -> SharedOrNot<Values::Value, Self> {
+        or(self, or(self, ()))
+    }
+
+    #[inline]
+    pub fn assigned_with_default(self) -> Self
+    where
+        Values::Value: IsAssignableWithDefault,
+    {
+        self
+    }
+
+    #[inline]
+    pub fn assigned_and_mutable(self) -> Self
+    where
+        Values::Value: IsAssignableInPlace,
+    {
+        self
+    }
+}
+
+impl<'a, V, Values: ?Sized, Arguments>
+    Case<Shared, V, ScopedProperty<'a, Strong<Values>, Arguments>>
+{
+    #[inline]
+    pub fn assigned(self) -> ScopedProperty<'a, Weak<Values>, Arguments> {
+        self.payload.stored_as()
+    }
+}
+
+impl<'a, V, S, Arguments> Case<Otherwise, V, ScopedProperty<'a, S, Arguments>> {
+    #[inline]
+    pub fn assigned(self) -> ScopedProperty<'a, S, Arguments>
+    where
+        V: IsAssignable,
+    {
+        self.payload
+    }
+}
+
+/// The host of a block without options, which stays borrowed for as long as the scope lives.
+#[inline]
+pub fn borrowed<Host: ?Sized>(host: &Host) -> AddressLookup<'_, Host> {
+    AddressLookup::new(host)
 }
 
 /// For an accessor that stores nothing. Whatever the scope has at this address is still borrowed,
 /// so it is this host.
-#[inline(always)]
-pub fn briefly_borrowed<'a, H: ?Sized>(host: &H) -> ScopedHost<'a, H, Address> {
-    let size = size_of_val(host);
-    ScopedHost(Address::new(ptr::from_ref(host).addr(), size), size, PhantomData)
+#[inline]
+pub fn briefly_borrowed<'a, Host: ?Sized>(host: &Host) -> AddressLookup<'a, Host> {
+    AddressLookup::new(host)
 }
 
-#[inline(always)]
-pub fn identified<'a, H: ?Sized, Id: IsId<Is>, Is: CheckResult>(
-    _host: &H,
-    id: Id,
-) -> Is::Then<ScopedHost<'a, H, HashedId<Id>>> {
-    Is::then(ScopedHost(id.hashed(), 0, PhantomData))
+/// The host of a block with `id = …`.
+#[inline]
+pub fn identified<Host: ?Sized, Id>(_host: &Host, id: impl IsId<Id>) -> IdLookup<Host, Id> {
+    id.into_lookup()
 }
 
-/// An allocation is one host whatever its type, so all are in the column of `()`.
-#[inline(always)]
-pub fn allocated<'a, H: IsWeakHost<Is> + ?Sized, Is: CheckResult>(
-    host: &H,
-) -> Is::Then<ScopedHost<'a, (), Allocation<'_, H::Pointer>>> {
-    Is::then(ScopedHost(Allocation(host.__assoc_pointer()), 0, PhantomData))
+/// The host of a block with `host = …`.
+#[inline]
+pub fn allocated<Host: IsWeakHost<Pointer = P> + ?Sized, P>(
+    host: &Host,
+) -> AllocationLookup<'_, P> {
+    AllocationLookup::new(host.__assoc_pointer())
 }
 
-impl<'a, H: ?Sized, L> ScopedHost<'a, H, L> {
-    pub(super) fn map<M>(self, change: impl FnOnce(L) -> M) -> ScopedHost<'a, H, M> {
-        ScopedHost(change(self.0), self.1, PhantomData)
-    }
-
-    #[inline(always)]
-    pub fn inside<C, Is: CheckResult>(self, _: TypeOf<C>) -> Is::Then<HostIn<'a, C, H, L>>
-    where
-        L: Lookup<'a, Kept: IsKeptIn<C, Is>>,
-    {
-        Is::then(HostIn(self, PhantomData))
-    }
-}
-
-impl<'a, C: MayKeep<L::Kept>, H: ?Sized, L: Lookup<'a>> HostIn<'a, C, H, L> {
-    #[inline(always)]
-    pub fn property<F, S, O, I, Is: CheckResult>(
+impl<'a, Host: ?Sized> AddressLookup<'a, Host> {
+    /// For a property with `list`. An accessor that stores nothing passes no reference.
+    #[inline]
+    pub fn listed<References: Family<'a> + ?Sized>(
         self,
-        spec: Spec<ColumnKey<F>, F::Value, S, O, I>,
-    ) -> Is::Then<ScopedProperty<'a, C, F, L, S, I>>
+        reference: Option<References::Value>,
+    ) -> ListedLookup<Self, AddressListing<'a, Host, References>> {
+        ListedLookup { unlisted: self, listing: AddressListing::new(reference) }
+    }
+}
+
+impl<Host: ?Sized, Id> IdLookup<Host, Id> {
+    /// For a property with `list = Item`.
+    #[inline]
+    pub fn listed<Item>(self) -> ListedLookup<Self, IdListing<Host, Id>>
     where
-        C: AnyScope<'a> + MayKeep<S::Stored>,
-        F: Family<'a, Value: IsKnown<Is>> + ?Sized + 'static,
-        S: Storage<F::Value, Stored: 'a> + 'static,
-        I: Intake<F::Value>,
+        Id: IsListedAs<Item> + IsCloneableId,
     {
-        Is::then(ScopedProperty::new::<H>(spec.key.0.0, self.0.0, self.0.1))
+        ListedLookup { unlisted: self, listing: IdListing::new() }
+    }
+
+    /// For a property with `on_cycle`, which looks its host up more than once.
+    #[inline]
+    pub fn cloneable(self) -> Self
+    where
+        Id: IsCloneableId,
+    {
+        self
+    }
+}
+
+impl<'host, P> AllocationLookup<'host, P> {
+    /// For a property with `list = Item`. `Owner` is the block's `Self`.
+    #[inline]
+    pub fn listed<Owner: ?Sized, Item>(
+        self,
+    ) -> ListedLookup<Self, AllocationListing<'host, Owner, P>>
+    where
+        P: IsListedAs<Item>,
+    {
+        ListedLookup { unlisted: self, listing: AllocationListing::new() }
+    }
+}
+
+/// What `host = …` may be in a scope.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the `host` of a scoped property",
+    label = "not an `Arc`, `Rc` or `Object`",
+    note = "in a scope, `host = …` takes one of those, or an `Option` of one",
+    note = "for an id, write `id = …`; to go by the address of `self`, remove `host`"
+)]
+pub trait IsWeakHost {
+    /// The pointer inside any references and `Option`.
+    type Pointer: WeakHost;
+
+    #[doc(hidden)]
+    fn __assoc_pointer(&self) -> Option<&Self::Pointer>;
+}
+
+impl<T: ?Sized + 'static> IsWeakHost for Arc<T> {
+    type Pointer = Self;
+
+    fn __assoc_pointer(&self) -> Option<&Self> {
+        Some(self)
+    }
+}
+
+impl<T: ?Sized + 'static> IsWeakHost for Rc<T> {
+    type Pointer = Self;
+
+    fn __assoc_pointer(&self) -> Option<&Self> {
+        Some(self)
+    }
+}
+
+impl<T: 'static> IsWeakHost for Object<T> {
+    type Pointer = Self;
+
+    fn __assoc_pointer(&self) -> Option<&Self> {
+        Some(self)
+    }
+}
+
+impl<Host: IsWeakHost + ?Sized> IsWeakHost for &Host {
+    type Pointer = Host::Pointer;
+
+    fn __assoc_pointer(&self) -> Option<&Host::Pointer> {
+        Host::__assoc_pointer(self)
+    }
+}
+
+impl<Host: IsWeakHost> IsWeakHost for Option<Host> {
+    type Pointer = Host::Pointer;
+
+    fn __assoc_pointer(&self) -> Option<&Host::Pointer> {
+        Host::__assoc_pointer(self.as_ref()?)
     }
 }

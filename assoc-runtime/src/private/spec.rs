@@ -1,171 +1,154 @@
-//! Says how a property's values are taken in, stored and handed out.
+//! Says how the values of a property without a scope are stored and handed out.
 //!
-//! Each call changes one of the three. A `by_…()[()]` before it tells pointers, `Copy` types and links
+//! Each call changes one of the two. A `by_…()[()]` before it tells pointers, `Copy` types and links
 //! from other values, through any alias.
 
 use std::marker::PhantomData;
 
-use super::advice::{CheckResult, IsKnown};
-use super::advice_value::{self, Refused};
-use super::choice::{Any, Case, Fits, Or, copy, or};
+use super::advice::{IsAssignable, IsAssignableWithDefault, IsClone};
+use super::choice::{Case, Fits, Or, Otherwise, Shared, or};
+use crate::access::clear_key;
 use crate::key::Key;
 use crate::property::{
-    Cloned, Copied, CopyOfItself, CopyOfPointee, CopyOfTarget, InCell, Lending, Moved, Pointer,
-    Retained, Strong, Weak,
+    Cloned, Copied, InCell, Lending, Output, Retained, Storage, Strong, Weak, list,
 };
 use crate::record::TypedKey;
-use crate::scope::InOption;
 use crate::sweep::{FollowsLinks, Links};
 
-/// A key `K`, with how its values are stored (`S`), handed out (`O`) and taken in (`I`).
-pub struct Spec<K, V, S = Strong, O = Lending, I = Moved> {
-    pub(super) key: K,
+/// A key, with how its values are stored (`S`) and handed out (`O`).
+pub struct Spec<V: 'static, S = Strong, O = Lending> {
+    pub(super) key: &'static TypedKey<V>,
     /// Invariant, as what was chosen for one type need not hold for a subtype.
-    types: PhantomData<*mut (V, S, O, I)>,
+    types: PhantomData<*mut (V, S, O)>,
 }
 
-/// Keeps `'static` out of the types of an accessor, where the borrow checker pays for each mention.
-pub struct Static<T: 'static>(pub(super) &'static T);
+impl<V, S, O> Copy for Spec<V, S, O> {}
 
-pub enum Shared {}
+impl<V, S, O> Clone for Spec<V, S, O> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
 pub enum Copyable {}
+pub enum Cloneable {}
 pub enum Linking {}
 
-impl<V: Pointer> Fits<V> for Shared {}
 impl<V: Copy> Fits<V> for Copyable {}
+impl<V: Clone> Fits<V> for Cloneable {}
 impl<V: Links> Fits<V> for Linking {}
 
-type ByCloning<V, T> = Or<Copyable, V, T, Or<Shared, V, T, Or<Refused, V, T, Or<Any, V, T>>>>;
+type CloningCases<V, T> =
+    Or<Copyable, V, T, Or<Shared, V, T, Or<Cloneable, V, T, Or<Otherwise, V, T>>>>;
+type SharingCases<V, T> = Or<Shared, V, T, Or<Copyable, V, T, Or<Otherwise, V, T>>>;
 
-#[inline(always)]
-pub fn key<V: IsKnown<Is>, P, Is: CheckResult>(
-    key: &'static Key<V, P>,
-) -> Is::Then<Spec<Static<TypedKey<V>>, V>> {
-    Is::then(Spec::new(Static(&key.info)))
+#[inline]
+pub fn key<V, P>(key: &'static Key<V, P>) -> Spec<V> {
+    Spec::new(&key.info)
 }
 
-impl<K: Copy, V, S, O, I> Spec<K, V, S, O, I> {
-    #[inline(always)]
-    pub(super) fn new(key: K) -> Self {
+impl<V, S, O> Spec<V, S, O> {
+    #[inline]
+    fn new(key: &'static TypedKey<V>) -> Self {
         Self { key, types: PhantomData }
     }
 
-    #[inline(always)]
-    pub fn by_cloning(self) -> ByCloning<V, Self> {
+    #[inline]
+    pub fn by_cloning(self) -> CloningCases<V, Self> {
         or(self, or(self, or(self, or(self, ()))))
     }
 
-    #[inline(always)]
-    pub fn by_sharing(self) -> Or<Shared, V, Self, Or<Any, V, Self>> {
+    #[inline]
+    pub fn by_sharing(self) -> SharingCases<V, Self> {
+        or(self, or(self, or(self, ())))
+    }
+
+    #[inline]
+    pub fn by_links(self) -> Or<Linking, V, Self, Or<Otherwise, V, Self>> {
         or(self, or(self, ()))
     }
 
-    #[inline(always)]
-    pub fn by_links(self) -> Or<Linking, V, Self, Or<Any, V, Self>> {
-        or(self, or(self, ()))
-    }
-
-    #[inline(always)]
-    pub fn assigned_with_default<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Copied, I>>
+    #[inline]
+    pub fn assigned_with_default(self) -> Spec<V, S, Copied>
     where
-        V: advice_value::IsCopy<Is>,
+        V: IsAssignableWithDefault,
     {
-        Is::then(Spec::new(self.key))
-    }
-
-    #[inline(always)]
-    pub fn assigned_and_mutable<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Copied, I>>
-    where
-        V: advice_value::IsStoredWhole<Is>,
-    {
-        Is::then(Spec::new(self.key))
-    }
-
-    /// The setter takes `&V::Target`.
-    #[inline(always)]
-    pub fn copied_from_target<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, O, CopyOfTarget>>
-    where
-        V: advice_value::CopiesTarget<Is>,
-    {
-        Is::then(Spec::new(self.key))
-    }
-
-    #[inline(always)]
-    pub fn in_cell(self) -> Spec<K, V, S, InCell<O>, I> {
         Spec::new(self.key)
     }
 
-    #[inline(always)]
-    pub fn in_option(self) -> Spec<K, V, InOption, O, I> {
+    #[inline]
+    pub fn in_cell(self) -> Spec<V, S, InCell<O>> {
         Spec::new(self.key)
     }
-}
 
-impl<K: Copy, V, S, O, I> Case<Any, V, Spec<K, V, S, O, I>> {
-    #[inline(always)]
-    pub fn owned<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Cloned, I>>
+    pub fn list<Owner: ?Sized, H: Clone + 'static>(self) -> Vec<(H, O::Value)>
     where
-        V: advice_value::IsClone<Is>,
+        S: Storage<V, Stored: 'static>,
+        O: Output<V, S>,
     {
-        Is::then(Spec::new(self.0.key))
+        list::<Owner, H, V, S, O>(self.key)
     }
 
-    #[inline(always)]
-    pub fn assigned<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, Copied, I>>
+    pub fn clear(self) -> usize {
+        clear_key(&self.key.0)
+    }
+}
+
+impl<V, S, O> Case<Otherwise, V, Spec<V, S, O>> {
+    pub fn owned<Unknown>(self) -> Unknown
     where
-        V: advice_value::IsAssignable<Is>,
+        V: IsClone,
     {
-        Is::then(Spec::new(self.0.key))
+        unreachable!("a type that meets the bound is `Cloneable`")
     }
 
-    /// The setter takes `&V`.
-    #[inline(always)]
-    pub fn copied_whole<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, O, CopyOfItself>>
+    pub fn assigned<Unknown>(self) -> Unknown
     where
-        V: advice_value::CopiesItself<Is>,
+        V: IsAssignable,
     {
-        Is::then(Spec::new(self.0.key))
+        unreachable!("a type that meets the bound is `Copyable`")
     }
 
-    #[inline(always)]
-    pub fn linked(self) -> Spec<K, V, S, O, I> {
-        self.0
-    }
-}
-
-impl<K: Copy, V, S, O, I> Case<Copyable, V, Spec<K, V, S, O, I>> {
-    #[inline(always)]
-    pub fn owned(self) -> Spec<K, V, S, Copied, I> {
-        Spec::new(self.0.key)
+    #[inline]
+    pub fn linked(self) -> Spec<V, S, O> {
+        self.payload
     }
 }
 
-impl<K: Copy, V, S, O, I> Case<Shared, V, Spec<K, V, S, O, I>> {
-    #[inline(always)]
-    pub fn owned(self) -> Spec<K, V, S, Retained, I> {
-        Spec::new(self.0.key)
-    }
-
-    #[inline(always)]
-    pub fn assigned(self) -> Spec<K, V, Weak, Retained, I> {
-        Spec::new(self.0.key)
-    }
-
-    #[inline(always)]
-    pub fn copied_whole<Is: CheckResult>(self) -> Is::Then<Spec<K, V, S, O, CopyOfPointee>>
-    where
-        V: advice_value::CopiesTarget<Is>,
-    {
-        Is::then(Spec::new(self.0.key))
+impl<V, S, O> Case<Cloneable, V, Spec<V, S, O>> {
+    #[inline]
+    pub fn owned(self) -> Spec<V, S, Cloned> {
+        Spec::new(self.payload.key)
     }
 }
 
-impl<K: Copy, V: Links, O, I> Case<Linking, V, Spec<K, V, Strong, O, I>> {
-    #[inline(always)]
-    pub fn linked(self) -> Spec<K, V, Strong<FollowsLinks>, O, I> {
-        Spec::new(self.0.key)
+impl<V, S, O> Case<Copyable, V, Spec<V, S, O>> {
+    #[inline]
+    pub fn assigned(self) -> Spec<V, S, Copied> {
+        Spec::new(self.payload.key)
+    }
+
+    #[inline]
+    pub fn owned(self) -> Spec<V, S, Copied> {
+        Spec::new(self.payload.key)
     }
 }
 
-copy!([K: Copy, V, S, O, I] Spec<K, V, S, O, I>);
-copy!([T] Static<T>);
+impl<V, S, O> Case<Shared, V, Spec<V, S, O>> {
+    #[inline]
+    pub fn owned(self) -> Spec<V, S, Retained> {
+        Spec::new(self.payload.key)
+    }
+
+    #[inline]
+    pub fn assigned(self) -> Spec<V, Weak, Retained> {
+        Spec::new(self.payload.key)
+    }
+}
+
+impl<V: Links, O> Case<Linking, V, Spec<V, Strong, O>> {
+    #[inline]
+    pub fn linked(self) -> Spec<V, Strong<FollowsLinks>, O> {
+        Spec::new(self.payload.key)
+    }
+}

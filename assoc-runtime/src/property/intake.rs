@@ -13,10 +13,7 @@ pub trait Intake<V> {
 }
 
 pub enum Moved {}
-pub enum CopyOfItself {}
 pub enum CopyOfTarget {}
-/// For a pointer behind an alias, whose setter takes `&V` although its `Clone` would only retain.
-pub enum CopyOfPointee {}
 
 /// Makes a value that shares nothing with what was borrowed.
 #[diagnostic::on_unimplemented(
@@ -50,20 +47,6 @@ impl<V> Intake<V> for Moved {
     }
 }
 
-impl<V: Clone> Intake<V> for CopyOfItself {
-    type Input<'a>
-        = &'a V
-    where
-        V: 'a;
-
-    fn acquire<'a>(value: Self::Input<'a>) -> V
-    where
-        V: 'a,
-    {
-        value.clone()
-    }
-}
-
 impl<V: Deref + CopyFrom<V::Target>> Intake<V> for CopyOfTarget {
     type Input<'a>
         = &'a V::Target
@@ -75,19 +58,5 @@ impl<V: Deref + CopyFrom<V::Target>> Intake<V> for CopyOfTarget {
         V: 'a,
     {
         V::copy_from(target)
-    }
-}
-
-impl<V: Deref + CopyFrom<V::Target>> Intake<V> for CopyOfPointee {
-    type Input<'a>
-        = &'a V
-    where
-        V: 'a;
-
-    fn acquire<'a>(pointer: Self::Input<'a>) -> V
-    where
-        V: 'a,
-    {
-        V::copy_from(&**pointer)
     }
 }

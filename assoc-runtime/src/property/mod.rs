@@ -9,7 +9,7 @@ mod pointer;
 mod slot;
 mod storage;
 
-pub use intake::{CopyFrom, CopyOfItself, CopyOfPointee, CopyOfTarget, Intake, Moved};
+pub use intake::{CopyFrom, CopyOfTarget, Intake, Moved};
 pub use operations::{Property, list};
 pub use output::{Cloned, Copied, InCell, Lending, Output, Retained};
 pub use pointer::Pointer;

@@ -9,7 +9,7 @@ mod policy;
 #[allow(unsafe_code)]
 mod weak;
 
-pub(crate) use crate::hash::{hash_address, hash_id, mix};
+pub(crate) use crate::hash::{hash_address, hash_id};
 pub(crate) use association::{Association, Form, KeyInfo, TypedKey, fits_inline};
 pub(crate) use associations::Associations;
 pub(crate) use id_anchor::{IdAnchor, Probe, Serial};

@@ -1,102 +1,168 @@
-//! The values of one property on one kind of host.
+//! The values of one property on one type of host, and the sweeps that find the dead among them.
+//!
+//! An entry dies with its host under `host = …`, and with its target under `"assign"`. A column that
+//! can have such entries sweeps them all after as many stores as the last sweep left entries, plus
+//! [`SLACK`]. So a store pays for two looks at most, and the dead are bounded by the living.
 
 use std::mem;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::host_key::HostKey;
+use super::lookup::HostKey;
+use super::storage::Storage;
 use crate::sync::FirstPanic;
 
-/// A column of weak hosts is swept when it has this many more than twice the most that were alive.
+/// Keeps a small column from sweeping at every store.
 const SLACK: usize = 16;
 
-pub(super) struct Column<K, T> {
-    pub(super) entries: HashTable<(K, T)>,
-    /// An entry is not set if it is the `None` of an `x_mut`, or a weak value whose target has died.
-    pub(super) is_set: fn(&T) -> bool,
+pub(super) struct Column<'a, Key, S: Storage<'a>> {
+    /// An entry may be unset: the `None` that `x_mut` leaves, or a link whose target has died.
+    pub(super) entries: HashTable<(Key, S::Stored)>,
     /// What an accessor last lent for an absent host. The reference has to point somewhere.
-    pub(super) hostless: Option<T>,
-    sweep_at: usize,
+    pub(super) lent_without_host: Option<S::Stored>,
+    stores_until_sweep: usize,
 }
 
-/// What needs no knowledge of a column's types. Each releases what it can even if some drops panic.
-pub(super) trait Upkeep {
-    fn hosts(&self) -> usize;
-    fn release_hostless(&mut self, panic: &mut FirstPanic);
-    fn release(&mut self, panic: &mut FirstPanic);
-    /// Returns how many values it released.
-    fn sweep(&mut self, panic: &mut FirstPanic) -> usize;
-}
+impl<'a, Key: HostKey, S: Storage<'a>> Column<'a, Key, S> {
+    const NEEDS_SWEEPS: bool = Key::CAN_DIE || S::CAN_LAPSE;
 
-impl<K: HostKey, T> Column<K, T> {
-    pub(super) fn new(is_set: fn(&T) -> bool) -> Self {
-        Self { entries: HashTable::new(), is_set, hostless: None, sweep_at: SLACK }
+    pub(super) fn new() -> Self {
+        Self { entries: HashTable::new(), lent_without_host: None, stores_until_sweep: SLACK }
     }
 
-    #[inline(always)]
-    pub(super) fn entry(&mut self, hash: u64, is_it: impl Fn(&K) -> bool) -> Entry<'_, (K, T)> {
-        if self.is_due() {
-            let mut panic = FirstPanic::default();
-            self.sweep(&mut panic);
-            panic.resume();
+    /// The entry for a host that is about to be stored on.
+    #[inline]
+    pub(super) fn entry(
+        &mut self,
+        hash: u64,
+        matches: impl Fn(&Key) -> bool,
+    ) -> Entry<'_, (Key, S::Stored)> {
+        if Self::NEEDS_SWEEPS {
+            if self.stores_until_sweep == 0 {
+                self.sweep_before_store();
+            }
+            self.stores_until_sweep -= 1;
         }
-        self.entries.entry(hash, |(key, _)| is_it(key), |(key, _)| key.hash())
+        self.entries.entry(hash, |(key, _)| matches(key), Self::hash_entry)
+    }
+
+    #[cold]
+    fn sweep_before_store(&mut self) {
+        let mut panic = FirstPanic::default();
+        self.sweep(&mut panic);
+        panic.resume();
+    }
+
+    /// Releases the dead entries, and returns how many of them were set.
+    pub(super) fn sweep(&mut self, panic: &mut FirstPanic) -> usize {
+        if !Self::NEEDS_SWEEPS {
+            return 0;
+        }
+        let mut values = 0;
+        for (key, stored) in self.entries.extract_if(|(key, stored)| Self::is_dead(key, stored)) {
+            values += usize::from(S::is_set(&stored));
+            panic.catch(|| drop(stored));
+            panic.catch(|| drop(key));
+        }
+        self.stores_until_sweep = self.entries.len() + SLACK;
+        // A sweep takes time for the capacity, so that must follow the living too.
+        let most_entries = self.entries.len() + self.stores_until_sweep;
+        if self.entries.capacity() > 4 * most_entries {
+            self.entries.shrink_to(most_entries, Self::hash_entry);
+        }
+        values
     }
 
     /// Takes over all that is set in `other`. Its new hosts are listed `ranks` later than there.
     pub(super) fn append(&mut self, other: &mut Self, ranks: u64, panic: &mut FirstPanic) {
-        let is_set = self.is_set;
-        for (mut key, value) in other.entries.drain() {
-            if self.is_due() {
-                self.sweep(panic);
-            }
-            key.postpone(ranks);
-            panic.catch(|| match self.entry(key.hash(), |ours| ours.is(&key)) {
-                _ if !is_set(&value) => {}
-                Entry::Occupied(ours) if is_set(&ours.get().1) => ours.into_mut().1 = value,
-                entry => _ = entry.insert((key, value)),
-            });
+        let stores = other.entries.len();
+        // They come in the order of their slots, and so would pile up in a table that is too small.
+        self.entries.reserve(stores, Self::hash_entry);
+        for (mut key, stored) in other.entries.drain() {
+            key.add_to_rank(ranks);
+            panic.catch(|| self.take_over(key, stored));
+        }
+        if stores > self.stores_until_sweep {
+            self.sweep(panic);
+        } else {
+            self.stores_until_sweep -= stores;
         }
     }
 
-    #[inline(always)]
-    fn is_due(&self) -> bool {
-        K::IS_WEAK && self.entries.len() >= self.sweep_at
+    fn take_over(&mut self, key: Key, stored: S::Stored) {
+        if !S::is_set(&stored) {
+            return;
+        }
+        let is_same_host = |(ours, _): &(Key, S::Stored)| ours.is_same_host(&key);
+        match self.entries.entry(key.hash(), is_same_host, Self::hash_entry) {
+            // The host keeps its key, and so its position in a list.
+            Entry::Occupied(ours) if S::is_set(&ours.get().1) => ours.into_mut().1 = stored,
+            entry => {
+                entry.insert((key, stored));
+            }
+        }
+    }
+
+    /// Releases everything, even if some drops panic.
+    pub(super) fn release(&mut self, panic: &mut FirstPanic) {
+        panic.catch(|| self.lent_without_host = None);
+        if mem::needs_drop::<(Key, S::Stored)>() {
+            for (key, stored) in self.entries.drain() {
+                panic.catch(|| drop(stored));
+                panic.catch(|| drop(key));
+            }
+        }
+    }
+
+    /// An entry that is unset counts too, as a `Weak` in it holds on to an allocation.
+    fn is_dead(key: &Key, stored: &S::Stored) -> bool {
+        key.is_dead() || !S::is_set(stored)
+    }
+
+    fn hash_entry((key, _): &(Key, S::Stored)) -> u64 {
+        key.hash()
     }
 }
 
-impl<K: HostKey, T> Upkeep for Column<K, T> {
-    fn hosts(&self) -> usize {
-        self.entries.iter().filter(|(_, value)| (self.is_set)(value)).count()
-    }
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
 
-    fn release_hostless(&mut self, panic: &mut FirstPanic) {
-        panic.catch(|| self.hostless = None);
-    }
+    use super::{Column, FirstPanic, HostKey};
+    use crate::hash::mix;
+    use crate::scope::family::Always;
+    use crate::scope::storage::Strong;
 
-    fn release(&mut self, panic: &mut FirstPanic) {
-        self.release_hostless(panic);
-        if mem::needs_drop::<(K, T)>() {
-            for (host, value) in self.entries.drain() {
-                panic.catch(|| drop(value));
-                panic.catch(|| drop(host));
-            }
+    thread_local!(static COMPARISONS: Cell<usize> = const { Cell::new(0) });
+
+    struct CountingKey(usize);
+
+    impl HostKey for CountingKey {
+        fn hash(&self) -> u64 {
+            mix(mix(self.0) as usize)
+        }
+
+        fn is_same_host(&self, other: &Self) -> bool {
+            COMPARISONS.set(COMPARISONS.get() + 1);
+            self.0 == other.0
         }
     }
 
-    #[inline(never)]
-    fn sweep(&mut self, panic: &mut FirstPanic) -> usize {
-        let mut values = 0;
-        if K::IS_WEAK {
-            // An entry that is not set goes too, as its `Weak` would get in the way of `get_mut`.
-            let is_set = self.is_set;
-            for (_, value) in self.entries.extract_if(|it| it.0.is_dead() || !is_set(&it.1)) {
-                values += usize::from(is_set(&value));
-                panic.catch(|| drop(value));
+    /// A search compares one key in 128 of those that it passes, so this counts long searches.
+    #[test]
+    fn append_searches_no_further_than_a_set() {
+        const HOSTS: usize = 80_000;
+        let [mut ours, mut theirs] = [0, HOSTS].map(|first| {
+            let mut column = Column::<CountingKey, Strong<Always<()>>>::new();
+            for number in first..first + HOSTS {
+                column.take_over(CountingKey(number), ());
             }
-            self.sweep_at = self.sweep_at.max(2 * self.entries.len() + SLACK);
-        }
-        values
+            column
+        });
+        let for_both_columns = COMPARISONS.replace(0);
+        ours.append(&mut theirs, 0, &mut FirstPanic::default());
+        assert_eq!(ours.entries.len(), 2 * HOSTS);
+        assert!(COMPARISONS.get() < for_both_columns, "{}", COMPARISONS.get());
     }
 }

@@ -1,113 +1,97 @@
-//! The hosts of a `list` property. Each key has a rank, which gives the order, and a *handle*, from
-//! which the host is handed out again.
+//! The hosts of a property with `list`. Each key also has a *rank*, which gives the order, and a
+//! *handle*, from which the host is handed out again.
 
 use std::marker::PhantomData;
 
-use super::columns::{Stored, TypedId};
-use super::family::{Always, Family};
-use super::host_key::{HostKey, KeyOf, Lookup};
-use super::owners::{AnyScope, Permission};
-use crate::property::Storage;
-use crate::record::KeyInfo;
+use super::family::Family;
+use super::lookup::{HostKey, KeyOf, Lookup};
 
-pub struct ListedKey<K, Handle> {
-    key: K,
-    rank: u64,
-    handle: Handle,
+/// How the hosts of one kind are listed.
+pub trait Listing<'a> {
+    /// How they are found, as it would be without `list`.
+    type Lookup: Lookup<'a>;
+    type Handles: Family<'a, Value: 'a> + ?Sized + 'static;
+    /// A host as `list_x` gives it. Its key and its handle hold no other type of the user's.
+    type Item;
+
+    /// Called only when a host gets a key.
+    fn into_handle(self, lookup: &Self::Lookup) -> HandleOf<'a, Self>;
+    /// `None` leaves the host out of the list.
+    fn item(key: &KeyOf<'a, Self::Lookup>, handle: &HandleOf<'a, Self>) -> Option<Self::Item>
+    where
+        Self::Item: Clone;
 }
 
-/// The family of the listed keys for the keys `K` and the handles `G`.
-pub struct ListedKeys<K: ?Sized, G: ?Sized>(PhantomData<(*const K, *const G)>);
+type HandleOf<'a, L> = <<L as Listing<'a>>::Handles as Family<'a>>::Value;
 
-/// The host `H` of a listed property. `Kept` is the type that it is listed as.
-pub struct Listed<'a, H, G: Family<'a> + ?Sized, Kept> {
-    pub(crate) host: H,
-    /// What `handle` may need besides the host.
-    pub(crate) reference: Option<Kept>,
-    /// Called only if the host needs a key. It keeps none of the user's types but `Kept`.
-    pub(crate) handle: fn(&H, Option<Kept>) -> G::Value,
+pub struct ListedKey<Key, Handle> {
+    pub(super) key: Key,
+    pub(super) rank: u64,
+    pub(super) handle: Handle,
 }
 
-/// Gives each host that is in a column of `Host`, with a key `K` and a handle `G`, as an `H`.
-pub struct List<'a, Host: ?Sized, K, G: Family<'a> + ?Sized, H>(
-    pub(crate) fn(&K, &G::Value) -> Option<H>,
-    pub(crate) PhantomData<*const Host>,
-);
+/// The family of [`ListedKey`]s, from those of their two parts.
+pub struct ListedKeys<Keys, Handles: ?Sized>(PhantomData<(Keys, Handles)>);
 
-impl<'a, K: Family<'a> + ?Sized, G: Family<'a> + ?Sized> Family<'a> for ListedKeys<K, G> {
-    type Value = ListedKey<K::Value, G::Value>;
+impl<'a, Keys: Family<'a>, Handles: Family<'a> + ?Sized> Family<'a> for ListedKeys<Keys, Handles> {
+    type Value = ListedKey<Keys::Value, Handles::Value>;
 }
 
-impl<K: HostKey, Handle> HostKey for ListedKey<K, Handle> {
-    type Id = K::Id;
-
-    const IS_WEAK: bool = K::IS_WEAK;
+impl<Key: HostKey, Handle> HostKey for ListedKey<Key, Handle> {
+    const CAN_DIE: bool = Key::CAN_DIE;
     const IS_LISTED: bool = true;
 
     fn hash(&self) -> u64 {
         self.key.hash()
     }
 
-    fn is(&self, other: &Self) -> bool {
-        self.key.is(&other.key)
+    fn is_same_host(&self, other: &Self) -> bool {
+        self.key.is_same_host(&other.key)
     }
 
     fn is_dead(&self) -> bool {
         self.key.is_dead()
     }
 
-    fn postpone(&mut self, ranks: u64) {
+    fn add_to_rank(&mut self, ranks: u64) {
         self.rank += ranks;
     }
 }
 
-impl<'a, H: Lookup<'a>, G, Kept> Lookup<'a> for Listed<'a, H, G, Kept>
+/// Finds a host as `unlisted` does, but makes a [`ListedKey`].
+#[derive(Clone)]
+pub struct ListedLookup<Unlisted, L> {
+    pub(crate) unlisted: Unlisted,
+    pub(crate) listing: L,
+}
+
+impl<'a, Unlisted, L> Lookup<'a> for ListedLookup<Unlisted, L>
 where
-    G: Family<'a, Value: 'a> + ?Sized + 'static,
+    Unlisted: Lookup<'a>,
+    L: Listing<'a, Lookup = Unlisted>,
 {
-    type Keys = ListedKeys<H::Keys, G>;
-    type Kept = Kept;
+    type Host = Unlisted::Host;
+    type Keys = ListedKeys<Unlisted::Keys, L::Handles>;
+    type Kept = L::Item;
 
     fn hash(&self) -> u64 {
-        self.host.hash()
+        self.unlisted.hash()
     }
 
-    fn finds(&self, listed: &KeyOf<'a, Self>) -> bool {
-        self.host.finds(&listed.key)
+    fn matches(&self, listed: &KeyOf<'a, Self>) -> bool {
+        self.unlisted.matches(&listed.key)
     }
 
     fn into_key(self) -> KeyOf<'a, Self> {
-        let handle = (self.handle)(&self.host, self.reference);
-        ListedKey { key: self.host.into_key(), rank: 0, handle }
+        let handle = self.listing.into_handle(&self.unlisted);
+        ListedKey { key: self.unlisted.into_key(), rank: 0, handle }
+    }
+
+    fn host_size(&self) -> usize {
+        self.unlisted.host_size()
     }
 
     fn is_absent(&self) -> bool {
-        self.host.is_absent()
-    }
-}
-
-impl<'a, H: Clone, G: Family<'a> + ?Sized, Kept: Clone> Clone for Listed<'a, H, G, Kept> {
-    fn clone(&self) -> Self {
-        Self { host: self.host.clone(), reference: self.reference.clone(), handle: self.handle }
-    }
-}
-
-impl<'a, Host: ?Sized, K: 'static, G: Family<'a> + ?Sized + 'static, H> List<'a, Host, K, G, H> {
-    pub(crate) fn read<'s, F: Family<'a> + ?Sized + 'static, S: Storage<F::Value> + 'static, R>(
-        self,
-        key: &'static KeyInfo,
-        scope: &'s impl AnyScope<'a>,
-        value: impl Fn(&'s Stored<'a, F, S>) -> Option<R>,
-    ) -> Vec<(H, R)>
-    where
-        'a: 's,
-    {
-        let id = TypedId::<F, S, ListedKeys<Always<K>, G>>::new::<Host>(key, 0);
-        let entries = scope.columns(Permission(())).of_any_size(id).flat_map(|it| &it.entries);
-        let mut rows = Vec::from_iter(entries.map(|(host, stored)| (host.rank, host, stored)));
-        rows.sort_unstable_by_key(|(rank, ..)| *rank);
-        let rows = rows.into_iter();
-        rows.filter_map(|(_, it, stored)| Some(((self.0)(&it.key, &it.handle)?, value(stored)?)))
-            .collect()
+        self.unlisted.is_absent()
     }
 }

@@ -53,7 +53,9 @@ use super::columns::Columns;
 ///
 /// A `Scope` stays on its thread. See [`SyncScope`] for one that does not.
 #[derive(Default)]
-pub struct Scope<'a>(Columns<'a>);
+pub struct Scope<'a> {
+    columns: Columns<'a>,
+}
 
 /// A [`Scope`] that may move to another thread, and that threads may read together.
 ///
@@ -78,19 +80,35 @@ pub struct Scope<'a>(Columns<'a>);
 ///     .unwrap();
 /// ```
 #[derive(Default)]
-pub struct SyncScope<'a>(Columns<'a>);
+pub struct SyncScope<'a> {
+    columns: Columns<'a>,
+}
 
-// SAFETY: an entry is made only of hosts, ids and values that the scope `MayKeep`, so all are `Send + Sync`.
+// SAFETY: an entry comes from another `SyncScope` or through `ScopedProperty::write`, whose bounds
+// `MayBeHostIn` and `MayKeep` make all of it `Send + Sync`.
 unsafe impl Send for SyncScope<'_> {}
 // SAFETY: as above, and `&SyncScope` only reads.
 unsafe impl Sync for SyncScope<'_> {}
 
-/// Other crates cannot make one, so they cannot swap the columns of two scopes.
-pub struct Permission(pub(super) ());
-
+/// Other crates must not be able to name this trait, or they could swap the columns of a `Scope` into
+/// a `SyncScope`. So it is not in `__private`, nor a supertrait of anything there.
 pub trait AnyScope<'a> {
-    fn columns(&self, _: Permission) -> &Columns<'a>;
-    fn columns_mut(&mut self, _: Permission) -> &mut Columns<'a>;
+    const IS_SYNC: bool;
+
+    fn columns(&self) -> &Columns<'a>;
+    fn columns_mut(&mut self) -> &mut Columns<'a>;
+}
+
+/// Holds if `Self` is the scope `C`. For any other type `C` stays unknown, and so the compiler
+/// reports this bound alone, and not each one on `C`.
+#[diagnostic::on_unimplemented(
+    message = "a getter's second parameter must be a scope, and `{Self}` is none",
+    label = "not a `Scope` or a `SyncScope`",
+    note = "a method without a body is a property; if this is none, give it a body"
+)]
+pub trait IsScope<C> {
+    fn as_scope(&self) -> &C;
+    fn as_scope_mut(&mut self) -> &mut C;
 }
 
 #[diagnostic::on_unimplemented(
@@ -106,8 +124,20 @@ impl<T> MayKeep<T> for Scope<'_> {}
 #[diagnostic::do_not_recommend]
 impl<T: Send + Sync> MayKeep<T> for SyncScope<'_> {}
 
+#[diagnostic::on_unimplemented(
+    message = "a `SyncScope` cannot keep ids or hosts of type `{Self}`, because that is not `Send + Sync`",
+    label = "cannot be shared among threads",
+    note = "use a `Scope`, which stays on its thread",
+    note = "if this id is a pointer, use its address: `.addr()`",
+    note = "if this host is kept for `list` or for `host = …`, go by `id = …` instead"
+)]
+pub trait MayBeHostIn<C> {}
+
+#[diagnostic::do_not_recommend]
+impl<T, C: MayKeep<T>> MayBeHostIn<C> for T {}
+
 macro_rules! scope {
-    ($scope:ident) => {
+    ($scope:ident, is_sync: $is_sync:literal) => {
         impl $scope<'_> {
             /// Makes an empty scope. It allocates nothing until a value is stored.
             #[must_use]
@@ -117,16 +147,17 @@ macro_rules! scope {
 
             /// Releases every value. The hosts stay borrowed, as that is part of the scope's type.
             pub fn clear(&mut self) {
-                self.0.clear();
+                self.columns.clear();
             }
 
-            /// Releases the values of the hosts that have died, and returns how many values.
+            /// Releases the values of the hosts that have died, and returns how many values. It also
+            /// lets go of the dead targets of `"assign"` properties, which it does not count.
             ///
             /// Only the hosts of a block with `host = …` can die before the scope does. If a released
             /// value was the last owner of another host, the whole scope is searched again. So a long
             /// chain of hosts can take quadratic time, unless you clear its links first.
             pub fn collect(&mut self) -> usize {
-                self.0.collect()
+                self.columns.collect()
             }
 
             /// Moves every value of `other` here, and leaves `other` empty.
@@ -134,30 +165,45 @@ macro_rules! scope {
             /// Where both have a value, that of `other` stays. Hosts that are new to a `list` come
             /// last, in the order that they had in `other`.
             pub fn append(&mut self, other: &mut Self) {
-                self.0.append(&mut other.0);
+                self.columns.append(&mut other.columns);
             }
         }
 
         /// Shows each property with its number of hosts.
         impl fmt::Debug for $scope<'_> {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.0.describe(stringify!($scope), formatter)
+                self.columns.describe(stringify!($scope), formatter)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl IsScope<Self> for $scope<'_> {
+            #[inline]
+            fn as_scope(&self) -> &Self {
+                self
+            }
+
+            #[inline]
+            fn as_scope_mut(&mut self) -> &mut Self {
+                self
             }
         }
 
         impl<'a> AnyScope<'a> for $scope<'a> {
+            const IS_SYNC: bool = $is_sync;
+
             #[inline]
-            fn columns(&self, _: Permission) -> &Columns<'a> {
-                &self.0
+            fn columns(&self) -> &Columns<'a> {
+                &self.columns
             }
 
             #[inline]
-            fn columns_mut(&mut self, _: Permission) -> &mut Columns<'a> {
-                &mut self.0
+            fn columns_mut(&mut self) -> &mut Columns<'a> {
+                &mut self.columns
             }
         }
     };
 }
 
-scope!(Scope);
-scope!(SyncScope);
+scope!(Scope, is_sync: false);
+scope!(SyncScope, is_sync: true);
