@@ -4,49 +4,71 @@ use std::fmt::Display;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use syn::Error;
 
 #[derive(Default)]
-pub struct Errors(Vec<syn::Error>);
+pub struct Errors {
+    list: Vec<Error>,
+}
 
 impl Errors {
     pub fn at(&mut self, tokens: impl ToTokens, message: impl Display) {
-        self.0.push(syn::Error::new_spanned(tokens, message));
+        self.push(Error::new_spanned(tokens, message));
     }
 
-    pub fn push(&mut self, error: syn::Error) {
-        self.0.push(error);
+    pub fn push(&mut self, error: Error) {
+        self.list.push(error);
+    }
+
+    /// Keeps the error of a check that failed.
+    pub fn record(&mut self, check: syn::Result<()>) {
+        if let Err(error) = check {
+            self.push(error);
+        }
     }
 
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.list.len()
     }
 
-    pub fn extend(&mut self, errors: impl IntoIterator<Item = syn::Error>) {
-        self.0.extend(errors);
+    pub fn first(&self) -> Option<&Error> {
+        self.list.first()
     }
 
-    pub fn first(&self) -> Option<&syn::Error> {
-        self.0.first()
-    }
-
-    pub fn into_tokens(self) -> impl Iterator<Item = TokenStream> {
-        self.0.into_iter().map(syn::Error::into_compile_error)
+    pub fn into_compile_errors(self) -> TokenStream {
+        self.list.into_iter().map(Error::into_compile_error).collect()
     }
 }
 
 /// For a check that stops at its first mistake.
 pub fn refuse(tokens: impl ToTokens, message: impl Display) -> syn::Result<()> {
-    Err(syn::Error::new_spanned(tokens, message))
+    Err(Error::new_spanned(tokens, message))
 }
 
-/// The candidate that `word` is most likely a misspelling of.
+/// Another message at the place of `error`.
+pub fn reworded(error: &Error, message: impl Display) -> Error {
+    // syn does not tell where an error ends, but its tokens begin and end where it does.
+    Error::new_spanned(error.to_compile_error(), message)
+}
+
+/// The candidate that `word` is most likely a misspelling of, if any is close enough.
 pub fn closest<'a, T>(word: &str, candidates: impl IntoIterator<Item = (&'a str, T)>) -> Option<T> {
-    let squash = |word: &str| word.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let word = squash(word);
-    candidates
-        .into_iter()
-        .map(|(name, candidate)| (strsim::damerau_levenshtein(&word, &squash(name)), candidate))
-        .filter(|(distance, _)| *distance <= word.len().div_ceil(3).min(3))
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, candidate)| candidate)
+    let word = letters_and_digits(word);
+    let most_edits = word.len().div_ceil(3).min(3);
+
+    let mut best = None;
+    let mut best_distance = most_edits + 1;
+    for (name, candidate) in candidates {
+        let distance = strsim::damerau_levenshtein(&word, &letters_and_digits(name));
+        if distance < best_distance {
+            best = Some(candidate);
+            best_distance = distance;
+        }
+    }
+    best
+}
+
+/// Makes `readOnly` and `read_only` the same as `readonly`.
+fn letters_and_digits(word: &str) -> String {
+    word.to_lowercase().chars().filter(|character| character.is_alphanumeric()).collect()
 }

@@ -17,6 +17,7 @@ mod types;
 mod validate;
 
 use proc_macro2::TokenStream;
+use quote::quote;
 
 use crate::errors::Errors;
 use crate::model::Extension;
@@ -123,23 +124,29 @@ pub fn associated_property(
     expand(options.into(), item.into()).into()
 }
 
-/// Parse, model, validate, emit. After an error, `recover` takes the place of the last.
+/// The four steps are `parse`, `model`, `validate` and `emit`. After an error, `recover` takes the
+/// place of `emit`.
 fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let Some(mut block) = Block::parse(item.clone(), &mut errors) else {
         return recover::misplaced(item);
     };
-    let malformed = Vec::from_iter(block.malformed.iter().copied().map(recover::malformed_item));
+    let malformed_items: TokenStream =
+        block.malformed_items.iter().map(|span| recover::malformed_item(*span)).collect();
     let options = parse::block_options(option_tokens.clone(), &mut errors);
-    if let Some(both_ways) = parse::split_on_cfg(&mut block, &options, option_tokens) {
-        return [both_ways].into_iter().chain(malformed).collect();
+    if let Some(both_copies) = parse::split_on_cfg(&mut block, &options, option_tokens) {
+        // One copy comes back here, and reports the errors then.
+        return quote!(#both_copies #malformed_items);
     }
-    block.read_options(&mut errors);
+    block.read_getter_options(&mut errors);
+
     let extension = Extension::new(block, options);
     validate::extension(&extension, &mut errors);
+
     let code = match errors.first() {
         None => emit::extension(&extension),
         Some(error) => recover::stand_in(extension, error),
     };
-    errors.into_tokens().chain([code]).chain(malformed).collect()
+    let errors = errors.into_compile_errors();
+    quote!(#errors #code #malformed_items)
 }

@@ -124,28 +124,43 @@ impl GetterOptions {
         self.default.as_ref().or(self.fallback.as_ref())
     }
 
-    /// Each accessor that only an option adds, and whether these options ask for it.
-    pub fn optional_accessors(&self) -> [OptionalAccessor; 9] {
-        let accessor = |role, keyword, is_added| OptionalAccessor { role, keyword, is_added };
-        [
-            accessor(Role::Take, Keyword::Take, self.take),
-            accessor(Role::Replace, Keyword::Replace, self.replace),
-            accessor(Role::OrInit, Keyword::OrInit, self.or_init),
-            accessor(Role::Update, Keyword::Update, self.update),
-            accessor(Role::OrTryInit, Keyword::OrTryInit, self.or_try_init),
-            accessor(Role::Mut, Keyword::Mutable, self.mutable),
-            accessor(Role::Peek, Keyword::Peek, self.peek),
-            accessor(Role::List, Keyword::List, self.list.is_some()),
-            accessor(Role::Clear, Keyword::Clear, self.clear),
-        ]
+    /// Whether an option asks for this accessor.
+    pub fn adds(&self, role: Role) -> bool {
+        match role {
+            Role::Take => self.take,
+            Role::Replace => self.replace,
+            Role::OrInit => self.or_init,
+            Role::Update => self.update,
+            Role::OrTryInit => self.or_try_init,
+            Role::Mut => self.mutable,
+            Role::Peek => self.peek,
+            Role::List => self.list.is_some(),
+            Role::Clear => self.clear,
+            Role::Get | Role::Set | Role::Unset => false,
+        }
     }
 }
 
+/// An accessor that only an option adds.
 #[derive(Clone, Copy)]
 pub struct OptionalAccessor {
     pub role: Role,
     pub keyword: Keyword,
-    pub is_added: bool,
+}
+
+impl OptionalAccessor {
+    /// In the order in which a trait gets them.
+    pub const ALL: [Self; 9] = [
+        Self { role: Role::Take, keyword: Keyword::Take },
+        Self { role: Role::Replace, keyword: Keyword::Replace },
+        Self { role: Role::OrInit, keyword: Keyword::OrInit },
+        Self { role: Role::Update, keyword: Keyword::Update },
+        Self { role: Role::OrTryInit, keyword: Keyword::OrTryInit },
+        Self { role: Role::Mut, keyword: Keyword::Mutable },
+        Self { role: Role::Peek, keyword: Keyword::Peek },
+        Self { role: Role::List, keyword: Keyword::List },
+        Self { role: Role::Clear, keyword: Keyword::Clear },
+    ];
 }
 
 impl Keyword {

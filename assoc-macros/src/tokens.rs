@@ -1,4 +1,6 @@
-//! Searching and respanning tokens. Unlike a syntax tree, they also show what is inside macro calls.
+//! Searching tokens, and changing their spans.
+//!
+//! Unlike a syntax tree, tokens also show what is inside a macro call.
 
 use std::collections::HashSet;
 
@@ -7,27 +9,36 @@ use quote::{ToTokens, quote_spanned};
 
 /// A span for generated code that reports errors at the first of the user's `tokens`.
 ///
-/// Lints leave it alone. And the compiler merges equal errors at equal spans, which is how one
-/// mistake gives one error although every accessor repeats it.
+/// Lints still know the code for generated, and leave it alone. And the compiler merges equal errors
+/// at equal spans, so a mistake that every accessor repeats is shown once.
 pub fn generated_at(tokens: impl ToTokens) -> Span {
-    let first = tokens.into_token_stream().into_iter().next();
-    Span::call_site().located_at(first.map_or_else(Span::call_site, |token| token.span()))
+    match tokens.into_token_stream().into_iter().next() {
+        Some(first) => Span::call_site().located_at(first.span()),
+        None => Span::call_site(),
+    }
 }
 
 /// The first token that matches, however deep in groups.
 pub fn find(tokens: impl ToTokens, matches: &impl Fn(&TokenTree) -> bool) -> Option<TokenTree> {
-    tokens.into_token_stream().into_iter().find_map(|token| match token {
-        TokenTree::Group(group) => find(group.stream(), matches),
-        token => matches(&token).then_some(token),
-    })
-}
-
-pub fn mentions_any(tokens: impl ToTokens, names: &HashSet<Ident>) -> bool {
-    find(tokens, &|token| matches!(token, TokenTree::Ident(name) if names.contains(name))).is_some()
+    for token in tokens.into_token_stream() {
+        if let TokenTree::Group(group) = &token {
+            if let Some(found) = find(group.stream(), matches) {
+                return Some(found);
+            }
+        } else if matches(&token) {
+            return Some(token);
+        }
+    }
+    None
 }
 
 pub fn mentions(tokens: impl ToTokens, word: &str) -> bool {
     find(tokens, &|token| is_word(token, word)).is_some()
+}
+
+pub fn mentions_any(tokens: impl ToTokens, names: &HashSet<Ident>) -> bool {
+    let is_listed = |token: &_| matches!(token, TokenTree::Ident(name) if names.contains(name));
+    find(tokens, &is_listed).is_some()
 }
 
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
@@ -38,7 +49,7 @@ pub fn is_punct(token: &TokenTree, character: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
 }
 
-/// Moves tokens to where `span` is. What their names mean does not change.
+/// Has errors about the tokens point at `span`. What their names mean does not change.
 pub fn relocate(tokens: impl ToTokens, span: Span) -> TokenStream {
     map_leaves(tokens, &mut |token| token.set_span(token.span().located_at(span)))
 }
@@ -47,36 +58,44 @@ pub fn relocate(tokens: impl ToTokens, span: Span) -> TokenStream {
 pub fn rename_lifetime(
     tokens: impl ToTokens,
     is_chosen: impl Fn(&Ident) -> bool,
-    name: &Ident,
+    new_name: &Ident,
 ) -> TokenStream {
-    let mut follows_quote = false;
+    // A lifetime is two tokens: an apostrophe and a name.
+    let mut follows_apostrophe = false;
     map_leaves(tokens, &mut |token| {
-        if follows_quote && matches!(token, TokenTree::Ident(old) if is_chosen(old)) {
-            *token = name.clone().into();
+        if follows_apostrophe && matches!(token, TokenTree::Ident(name) if is_chosen(name)) {
+            *token = TokenTree::Ident(new_name.clone());
         }
-        follows_quote = is_punct(token, '\'');
+        follows_apostrophe = is_punct(token, '\'');
     })
 }
 
+/// Calls `change` on each token that is no group, in order, however deep it is.
 pub fn map_leaves(tokens: impl ToTokens, change: &mut impl FnMut(&mut TokenTree)) -> TokenStream {
-    let map = |token| match token {
-        TokenTree::Group(group) => with_contents(&group, map_leaves(group.stream(), change)),
-        mut leaf => {
-            change(&mut leaf);
-            leaf
+    let mut output = Vec::new();
+    for mut token in tokens.into_token_stream() {
+        if let TokenTree::Group(group) = &token {
+            token = with_contents(group, map_leaves(group.stream(), change));
+        } else {
+            change(&mut token);
         }
-    };
-    tokens.into_token_stream().into_iter().map(map).collect()
+        output.push(token);
+    }
+    output.into_iter().collect()
 }
 
+/// A group with the delimiter and the span of `group`.
 pub fn with_contents(group: &Group, contents: TokenStream) -> TokenTree {
-    let mut new = Group::new(group.delimiter(), contents);
-    new.set_span(group.span());
-    new.into()
+    let mut new_group = Group::new(group.delimiter(), contents);
+    new_group.set_span(group.span());
+    TokenTree::Group(new_group)
 }
 
-/// An empty, generated `<>` for an item without parameters. The compiler would suggest adding an
-/// unknown type as a parameter of each item that repeats it, and report it once for each.
+/// An empty `<>`, for an item that has no parameters.
+///
+/// For an unknown type `Foo`, the compiler suggests adding `<Foo>` to the item around it. That makes
+/// the errors of the trait and of the impl differ, so both are shown. It suggests no such change to
+/// generated brackets.
 pub fn no_parameters(after: impl ToTokens) -> TokenStream {
     quote_spanned!(generated_at(after)=> <>)
 }

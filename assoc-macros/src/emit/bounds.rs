@@ -1,206 +1,331 @@
 //! The bounds that the accessors need, and that the user need not write.
+//!
+//! For example, `trait Ext<T> { fn item(&self) -> Option<T>; }` becomes
+//! `trait Ext<T>: Holds<T> where T: 'static, T: Clone`.
 
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{PredicateType, Type, TypeParamBound, WherePredicate};
+use syn::{Lifetime, PredicateType, Type, TypeParamBound, WherePredicate};
 
 use super::context::Context;
 use super::indirect::Indirect;
 use super::{attributes, policy};
 use crate::model::{Extension, HostSource, ScopeParameter};
-use crate::parse::Header;
+use crate::parse::{Header, Method};
 use crate::paste::paste;
 use crate::tokens::{generated_at, mentions};
 use crate::types::{as_reference, bare, bounds_on, is_named, is_parameter, varies};
 
 pub struct Bounds {
-    /// The block's, with the bounds.
+    /// The block's header, with the bounds added.
     pub header: Header,
-    /// The bounds repeat types, out of reach of what their getters allow. So the block allows it.
+    /// Attributes for the block. A bound repeats a getter's type, which may be a deprecated one that
+    /// only the getter allows.
     pub allowances: TokenStream,
     /// The items that go beside the block, such as the supertraits and aliases made up for it.
     pub beside: TokenStream,
+    /// The text of all that was added, so that nothing is added twice.
     added: HashSet<String>,
 }
 
 impl Bounds {
-    /// An impl also says that its generic values are `'static`.
+    /// An impl gets few bounds, as its author chose the host and says what that can hold.
     pub fn of_impl(extension: &Extension, contexts: &[Context]) -> Self {
         let mut bounds = Self::as_written(extension);
         let Header::Impl(header) = &mut bounds.header else { return bounds };
-        // Only a trait may give a parameter a default.
-        header.generics.type_params_mut().for_each(|param| param.default = None);
-        header.generics.const_params_mut().for_each(|param| param.default = None);
+        // In `pub impl<T = u8>`, the default is for the trait. An impl may have none.
+        for parameter in header.generics.type_params_mut() {
+            parameter.default = None;
+        }
+        for parameter in header.generics.const_params_mut() {
+            parameter.default = None;
+        }
+
         let is_blanket = is_parameter(&header.self_ty, &header.generics);
-        for context @ Context { getter, value, scope, .. } in contexts {
-            bounds.add_listed(context);
+        for context in contexts {
+            bounds.add_for_listed_host(context);
             if is_blanket {
-                of_receiver(context).into_iter().for_each(|bound| bounds.add(quote!(Self), bound));
+                for bound in bounds_on_unknown_self(context) {
+                    bounds.add_predicate(quote!(Self), bound);
+                }
             }
-            let ty = if value.is_alias { &value.returned } else { &value.stored };
-            let parameters = parameters_in(extension, ty);
-            // A getter's own where clause may say it for that property alone.
-            if getter.signature.generics.where_clause.is_some() || parameters.is_empty() {
-                continue;
-            } else if scope.is_some() {
-                parameters.iter().for_each(|name| bounds.add(name, quote!('static)));
-            } else if !mentions(ty, "Self") {
-                bounds.add_to_value(context, paste(bare(ty)), vec![quote!('static)]);
-            }
+            bounds.add_static_for_value(context);
         }
         bounds
     }
 
+    /// A trait gets all that its provided methods need.
     pub fn of_trait(extension: &Extension, contexts: &[Context]) -> Self {
         let mut bounds = Self::as_written(extension);
-        for (index, context @ Context { getter, value, scope, .. }) in contexts.iter().enumerate() {
-            bounds.add_listed(context);
-            of_receiver(context).into_iter().for_each(|bound| bounds.add_supertrait(bound));
-            let mut needed = if scope.is_some() { vec![] } else { bounds.add_host(context, index) };
+        for (index, context) in contexts.iter().enumerate() {
+            bounds.add_for_listed_host(context);
+            for bound in bounds_on_unknown_self(context) {
+                bounds.add_supertrait(bound);
+            }
+            if context.scope.is_none() {
+                bounds.add_for_host(context, index);
+            }
             // A bound on a concrete type is checked in the accessors, with better advice.
-            if !varies(&value.stored, extension.header.generics()) {
-                continue;
+            if varies(&context.value.stored, extension.header.generics()) {
+                match &context.scope {
+                    Some(scope) => bounds.add_for_scoped_value(context, scope),
+                    None => bounds.add_for_unscoped_value(context),
+                }
             }
-            needed.extend(policy::bound(context));
-            needed.extend((!value.lends).then(|| quote!(::core::clone::Clone)));
-            let implicit =
-                getter.options.default_or_fallback().filter(|it| it.expression.is_none());
-            needed.extend(implicit.map(|_| quote!(::core::default::Default)));
-            let mut subject = paste(bare(&value.stored));
-            if let Some(ScopeParameter { reference, lifetime, .. }) = scope {
-                // Any type may be a scoped host, unless the value mentions it.
-                mentions(&subject, "Self").then(|| bounds.add_supertrait(quote!('static)));
-                let parameters = parameters_in(extension, &value.stored);
-                parameters.iter().for_each(|name| bounds.add(name, quote!('static)));
-                needed.extend(is_named(&reference.elem, &["SyncScope"]).then(thread_safe));
-                // Two bounds that differ only in an idle `for<>` can be ambiguous to the compiler.
-                let mut own = getter.signature.generics.lifetimes().map(|param| &param.lifetime);
-                let own =
-                    own.find(|it| lifetime == *it && mentions(&subject, &it.ident.to_string()));
-                subject = own.map_or(subject.clone(), |own| quote!(for<#own> #subject));
-            }
-            bounds.add_to_value(context, subject, needed);
         }
         bounds
     }
 
     fn as_written(extension: &Extension) -> Self {
-        let (allowances, beside, added) = Default::default();
-        Self { header: extension.header.clone(), allowances, beside, added }
+        Self {
+            header: extension.header.clone(),
+            allowances: TokenStream::new(),
+            beside: TokenStream::new(),
+            added: HashSet::new(),
+        }
+    }
+
+    /// Says in an impl that a generic value is `'static`.
+    fn add_static_for_value(&mut self, context: &Context) {
+        let Context { extension, getter, value, scope, .. } = context;
+        // A getter's own where clause may say it for that property alone.
+        if getter.signature.generics.where_clause.is_some() {
+            return;
+        }
+        let ty = if value.is_alias { &value.returned } else { &value.stored };
+        if scope.is_some() {
+            // The value as a whole may borrow for the scope's lifetime.
+            self.add_static_for_parameters_in(extension, ty);
+        } else if !parameters_in(extension, ty).is_empty() && !mentions(ty, "Self") {
+            self.add_on_value(context, paste(bare(ty)), vec![quote!('static)]);
+        }
+    }
+
+    fn add_static_for_parameters_in(&mut self, extension: &Extension, ty: &Type) {
+        for parameter in parameters_in(extension, ty) {
+            self.add_predicate(parameter, quote!('static));
+        }
     }
 
     /// A listed host is kept like a value.
-    fn add_listed(&mut self, Context { extension, property, .. }: &Context) {
-        let Some(listed) = &property.listed_host else { return };
-        parameters_in(extension, listed).iter().for_each(|name| self.add(name, quote!('static)));
-        if mentions(listed, "Self") {
+    fn add_for_listed_host(&mut self, context: &Context) {
+        let Context { extension, property, .. } = context;
+        let Some(host) = &property.listed_host else { return };
+        self.add_static_for_parameters_in(extension, host);
+        if mentions(host, "Self") {
             self.add_supertrait(quote!('static));
         }
-        // A parameter that is a host is listed as itself, which its user has no trait to say.
-        let bounds = bounds_on(listed, extension.header.generics());
-        if property.scope.is_none() && bounds.iter().any(|it| mentions(it, "Holds")) {
-            let runtime = extension.runtime(generated_at(listed));
-            self.add(listed, quote!(#runtime::Listable<#listed> + ::core::clone::Clone));
+        // An `H: Holds<V>` must also be `Listable`, which is not public, so the user cannot say it.
+        let written_bounds = bounds_on(host, extension.header.generics());
+        if property.scope.is_none() && written_bounds.iter().any(|bound| mentions(bound, "Holds")) {
+            let runtime = extension.runtime(generated_at(host));
+            self.add_predicate(host, quote!(#runtime::Listable<#host> + ::core::clone::Clone));
         }
-        if is_named(listed, &["Self"]) {
+        if is_named(host, &["Self"]) {
             self.add_supertrait(sized());
         }
     }
 
-    /// Says that a trait's `Self` can hold the value, and returns what that needs of the value.
-    fn add_host(&mut self, context: &Context, index: usize) -> Vec<TokenStream> {
-        let Context { extension, property, value, .. } = context;
+    /// Says that the receiver of a trait's unscoped getter can hold the value.
+    fn add_for_host(&mut self, context: &Context, index: usize) {
+        if context.extension.host().is_some() {
+            // The compiler checks the expression's own type.
+            return;
+        }
+        if let Some(indirect) = Indirect::new(context) {
+            self.beside.extend(indirect.declaration);
+            self.add_supertrait(indirect.bound);
+            return;
+        }
+        match context.property.pointer_receiver() {
+            None => {
+                let holds = self.holds(context, index);
+                self.add_supertrait(holds);
+            }
+            Some(pointer) if is_named(pointer, &["Rc"]) => self.add_supertrait(quote!('static)),
+            Some(pointer) if is_named(pointer, &["Arc"]) => {
+                self.add_supertrait(thread_safe());
+                self.add_supertrait(quote!('static));
+            }
+            Some(alias) => {
+                let holds = self.holds(context, index);
+                self.add_predicate(paste(alias), holds);
+            }
+        }
+    }
+
+    /// The bound `Holds<V>`.
+    fn holds(&mut self, context: &Context, index: usize) -> TokenStream {
+        let Context { extension, getter, value, .. } = context;
         let mut stored = value.stored.to_token_stream();
-        let allowed = attributes::allowance_of_deprecated(&property.getter);
-        if let (Some(allowed), Header::Trait(header)) = (allowed, &extension.header) {
+        // A deprecated type goes through an alias, so that the whole trait need not allow it.
+        let allowance = attributes::allowance_of_deprecated(getter);
+        if let (Some(allowance), Header::Trait(header)) = (allowance, &extension.header) {
             if !varies(&stored, &header.generics) {
                 let alias = format_ident!("__Value{index}{}", header.ident);
-                self.beside.extend(quote!(#allowed type #alias = #stored;));
+                self.beside.extend(quote!(#allowance type #alias = #stored;));
                 stored = alias.into_token_stream();
             }
         }
         let runtime = extension.runtime(value.span);
-        let holds = quote_spanned!(value.span=> #runtime::Holds<#stored>);
-        let is = |name| property.pointer_receiver().is_some_and(|it| is_named(it, &[name]));
-        match (property.pointer_receiver(), Indirect::new(context)) {
-            _ if extension.host().is_some() => {}
-            (_, Some(Indirect { declaration, bound })) => {
-                self.beside.extend(declaration);
-                self.add_supertrait(bound);
-            }
-            (None, None) => self.add_supertrait(holds),
-            _ if is("Rc") => self.add_supertrait(quote!('static)),
-            _ if is("Arc") => {
-                self.add_supertrait(thread_safe());
-                self.add_supertrait(quote!('static));
-                return vec![quote!('static), thread_safe()];
-            }
-            (Some(alias), _) => self.add(paste(alias), holds),
+        quote_spanned!(value.span=> #runtime::Holds<#stored>)
+    }
+
+    fn add_for_unscoped_value(&mut self, context: &Context) {
+        let mut bounds = vec![quote!('static)];
+        let receiver = context.property.pointer_receiver();
+        let is_on_arc = receiver.is_some_and(|pointer| is_named(pointer, &["Arc"]));
+        if is_on_arc && context.extension.host().is_none() {
+            bounds.push(thread_safe());
         }
-        vec![quote!('static)]
+        bounds.extend(bounds_for_options(context));
+        self.add_on_value(context, paste(bare(&context.value.stored)), bounds);
     }
 
-    fn add_to_value(&mut self, context: &Context, value: TokenStream, bounds: Vec<TokenStream>) {
-        let allowed = attributes::allowance_of_deprecated(&context.getter);
-        self.allowances.extend(allowed.filter(|it| self.added.insert(it.to_string())));
-        bounds.into_iter().for_each(|bound| self.add(&value, bound));
+    fn add_for_scoped_value(&mut self, context: &Context, scope: &ScopeParameter) {
+        let stored = &context.value.stored;
+        // Any type may be a scoped host, unless the value mentions it.
+        if mentions(stored, "Self") {
+            self.add_supertrait(quote!('static));
+        }
+        self.add_static_for_parameters_in(context.extension, stored);
+
+        let mut bounds = bounds_for_options(context);
+        if is_sync(scope) {
+            bounds.push(thread_safe());
+        }
+        // The trait's where clause cannot name a lifetime of the getter. But a `for<'a>` goes only
+        // where it is needed, as two bounds that differ in an idle one can be ambiguous.
+        let lifetime = &scope.lifetime;
+        let mut subject = paste(bare(stored));
+        if declares(context.getter, lifetime) && mentions(stored, &lifetime.ident.to_string()) {
+            subject = quote!(for<#lifetime> #subject);
+        }
+        self.add_on_value(context, subject, bounds);
     }
 
-    fn add(&mut self, subject: impl ToTokens, bound: TokenStream) {
-        if self.added.insert(quote!(#subject: #bound).to_string()) {
-            let predicate = WherePredicate::Type(PredicateType {
-                attrs: Vec::new(),
-                lifetimes: None,
-                bounded_ty: Type::Verbatim(subject.into_token_stream()),
-                colon_token: Default::default(),
-                bounds: [TypeParamBound::Verbatim(bound)].into_iter().collect(),
-            });
-            self.header.generics_mut().make_where_clause().predicates.push(predicate);
+    fn add_on_value(&mut self, context: &Context, value: TokenStream, bounds: Vec<TokenStream>) {
+        if let Some(allowance) = attributes::allowance_of_deprecated(context.getter) {
+            if self.is_new(&allowance) {
+                self.allowances.extend(allowance);
+            }
+        }
+        for bound in bounds {
+            self.add_predicate(&value, bound);
         }
     }
 
-    /// Unlike a where clause, a supertrait need not be repeated by generic callers.
+    /// Adds `subject: bound` to the where clause.
+    fn add_predicate(&mut self, subject: impl ToTokens, bound: TokenStream) {
+        if !self.is_new(&quote!(#subject: #bound)) {
+            return;
+        }
+        let predicate = WherePredicate::Type(PredicateType {
+            attrs: Vec::new(),
+            lifetimes: None,
+            bounded_ty: Type::Verbatim(subject.into_token_stream()),
+            colon_token: Default::default(),
+            bounds: [TypeParamBound::Verbatim(bound)].into_iter().collect(),
+        });
+        self.header.generics_mut().make_where_clause().predicates.push(predicate);
+    }
+
+    /// Unlike a where clause, a supertrait need not be repeated by generic callers. An impl gets none.
     fn add_supertrait(&mut self, bound: TokenStream) {
-        let is_new = self.added.insert(bound.to_string());
-        if let (Header::Trait(header), true) = (&mut self.header, is_new) {
+        if !self.is_new(&bound) {
+            return;
+        }
+        if let Header::Trait(header) = &mut self.header {
             header.supertraits.push(TypeParamBound::Verbatim(bound));
         }
     }
+
+    /// True the first time that it is asked about these tokens.
+    fn is_new(&mut self, tokens: &TokenStream) -> bool {
+        self.added.insert(tokens.to_string())
+    }
+}
+
+/// What the policy, an owned getter and a bare `default` need of a generic value.
+fn bounds_for_options(context: &Context) -> Vec<TokenStream> {
+    let mut bounds = Vec::from_iter(policy::bound(context));
+    if !context.value.lends {
+        bounds.push(quote!(::core::clone::Clone));
+    }
+    let default = context.property.options().default_or_fallback();
+    if default.is_some_and(|option| option.expression.is_none()) {
+        bounds.push(quote!(::core::default::Default));
+    }
+    bounds
 }
 
 /// What `list` and a scoped `host = self` need of a `Self` that could be any type.
-fn of_receiver(Context { extension, property, scope, value, .. }: &Context) -> Vec<TokenStream> {
-    let (runtime, source) = (extension.runtime(value.span), extension.host_source());
-    let (listed, is_pointee) =
-        (property.listed_host.as_ref(), property.pointer_receiver().is_some());
-    let is_sync = scope.as_ref().is_some_and(|it| is_named(&it.reference.elem, &["SyncScope"]));
-    let thread_safe = is_sync.then(thread_safe).into_iter();
-    match (scope, source, listed) {
-        _ if !source.is_receiver() => Vec::new(),
-        (None, _, Some(host)) if !is_pointee => {
-            let clone = is_named(host, &["Self"]).then(|| quote!(::core::clone::Clone));
-            clone.into_iter().chain([sized(), quote!(#runtime::Listable<#host>)]).collect()
-        }
-        (Some(_), HostSource::Receiver, Some(host)) if is_sync && as_reference(host).is_some() => {
-            vec![quote!(::core::marker::Sync)]
-        }
-        (Some(_), HostSource::HostOption(_), _) if is_pointee => {
-            thread_safe.chain([quote!('static)]).collect()
-        }
-        (Some(_), HostSource::HostOption(_), Some(host)) => {
-            let of_pointer = thread_safe.chain([quote!(#runtime::WeakHost)]);
-            of_pointer
-                .filter(|_| is_named(host, &["Self"]))
-                .chain([quote!(#runtime::IsWeakHost<Pointer = #host>)])
-                .collect()
-        }
-        (Some(_), HostSource::HostOption(_), None) => {
-            vec![quote!(#runtime::IsWeakHost<Pointer: #(#thread_safe)*>)]
-        }
-        _ => Vec::new(),
+fn bounds_on_unknown_self(context: &Context) -> Vec<TokenStream> {
+    let source = context.extension.host_source();
+    if !source.is_receiver() {
+        return Vec::new();
     }
+    let Some(scope) = &context.scope else { return bounds_on_unscoped_self(context) };
+    match source {
+        HostSource::Receiver => {
+            // A `SyncScope` keeps the `&Self` that it lists, and may go to another thread with it.
+            let listed_host = context.property.listed_host.as_ref();
+            if is_sync(scope) && listed_host.and_then(as_reference).is_some() {
+                vec![quote!(::core::marker::Sync)]
+            } else {
+                Vec::new()
+            }
+        }
+        HostSource::HostOption(_) => bounds_on_weakly_held_self(context, scope),
+        HostSource::IdOption(_) => Vec::new(),
+    }
+}
+
+fn bounds_on_unscoped_self(context: &Context) -> Vec<TokenStream> {
+    let mut bounds = Vec::new();
+    let Some(host) = &context.property.listed_host else { return bounds };
+    // Any `Arc<Self>` or `Rc<Self>` can be listed.
+    if context.property.pointer_receiver().is_some() {
+        return bounds;
+    }
+    if is_named(host, &["Self"]) {
+        bounds.push(quote!(::core::clone::Clone));
+    }
+    let runtime = context.extension.runtime(context.value.span);
+    bounds.push(sized());
+    bounds.push(quote!(#runtime::Listable<#host>));
+    bounds
+}
+
+/// With `host = self`, a scope keeps a weak pointer to the host.
+fn bounds_on_weakly_held_self(context: &Context, scope: &ScopeParameter) -> Vec<TokenStream> {
+    let runtime = context.extension.runtime(context.value.span);
+    let thread_safety = is_sync(scope).then(thread_safe);
+    let mut bounds = Vec::new();
+    if context.property.pointer_receiver().is_some() {
+        // `Self` is what the pointer points to.
+        bounds.extend(thread_safety);
+        bounds.push(quote!('static));
+    } else if let Some(host) = &context.property.listed_host {
+        if is_named(host, &["Self"]) {
+            bounds.extend(thread_safety);
+            bounds.push(quote!(#runtime::WeakHost));
+        }
+        bounds.push(quote!(#runtime::IsWeakHost<Pointer = #host>));
+    } else {
+        bounds.push(quote!(#runtime::IsWeakHost<Pointer: #thread_safety>));
+    }
+    bounds
+}
+
+fn is_sync(scope: &ScopeParameter) -> bool {
+    is_named(&scope.reference.elem, &["SyncScope"])
+}
+
+fn declares(method: &Method, lifetime: &Lifetime) -> bool {
+    method.signature.generics.lifetimes().any(|parameter| parameter.lifetime == *lifetime)
 }
 
 fn sized() -> TokenStream {
@@ -211,9 +336,9 @@ fn thread_safe() -> TokenStream {
     quote!(::core::marker::Send + ::core::marker::Sync)
 }
 
-/// The type parameters that a type mentions, also through `Self`.
+/// The block's type parameters that a type mentions, also through `Self`.
 fn parameters_in<'a>(extension: &'a Extension, ty: &Type) -> Vec<&'a Ident> {
     let ty = extension.spell_out_self(ty);
-    let parameters = extension.header.generics().type_params().map(|param| &param.ident);
+    let parameters = extension.header.generics().type_params().map(|parameter| &parameter.ident);
     parameters.filter(|name| mentions(&ty, &name.to_string())).collect()
 }

@@ -6,16 +6,15 @@ use crate::parse::Method;
 pub struct Context<'a> {
     pub extension: &'a Extension,
     pub property: &'a Property,
-    pub getter: Method,
-    pub value: Value,
-    pub scope: Option<ScopeParameter>,
+    // Short ways to the parts of `property` that are needed most.
+    pub getter: &'a Method,
+    pub value: &'a Value,
+    pub scope: Option<&'a ScopeParameter>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(extension: &'a Extension, property: &'a Property) -> Self {
-        let getter = property.getter.clone();
-        let scope = property.scope.clone();
-        let value = Value::new(&getter, scope.as_ref(), &property.generics, &extension.options);
-        Self { extension, property, getter, value, scope }
+        let Property { getter, value, scope, .. } = property;
+        Self { extension, property, getter, value, scope: scope.as_ref() }
     }
 }

@@ -9,7 +9,7 @@ use super::context::Context;
 use crate::parse::{Method, Policy};
 use crate::paste::paste_pointee;
 use crate::role::Role;
-use crate::types::{is_named, is_parameter, may_be_unsized, split, varies};
+use crate::types::{is_named, is_parameter, last_name, may_be_unsized, type_argument, varies};
 
 /// Its type in the runtime's `policy` module.
 pub fn marker(context: &Context) -> TokenStream {
@@ -24,17 +24,6 @@ pub fn marker(context: &Context) -> TokenStream {
     let runtime = context.extension.runtime(span);
     let name = Ident::new(name, span);
     quote_spanned!(span=> #runtime::policy::#name)
-}
-
-/// For an accessor's docs. "Nonatomic" stays out of them, as it reads as "not thread-safe".
-pub fn in_words(policy: Policy) -> &'static str {
-    match policy {
-        Policy::Assign => "The policy is `assign`. It keeps a pointer weak, and copies all else.",
-        Policy::RetainNonatomic => "The property owns its value.",
-        Policy::CopyNonatomic => "The property owns a clone of what is set.",
-        Policy::Retain => "The policy is `retain`. The property owns its value.",
-        Policy::Copy => "The policy is `copy`. The property owns a clone of what is set.",
-    }
 }
 
 /// What the setter borrows, unless it takes the value itself.
@@ -141,8 +130,8 @@ pub fn bound(context: &Context) -> Option<TokenStream> {
 
 /// What a copy setter borrows, if that is not `V` itself.
 fn copy_target(stored: &Type) -> Option<TokenStream> {
-    let (name, argument) = split(stored)?;
-    match (name.as_str(), argument) {
+    let name = last_name(stored)?;
+    match (name.as_str(), type_argument(stored)) {
         ("String", None) => Some(quote!(::core::primitive::str)),
         ("PathBuf", None) => Some(quote!(::std::path::Path)),
         ("Vec", Some(element)) => Some(quote!([#element])),

@@ -1,93 +1,36 @@
-//! Each kind of accessor: its signature, the runtime's method that it calls, and its docs.
+//! Each kind of accessor: its signature, and the runtime's method that it calls.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{FnArg, PatType, ReturnType, Signature, Token, parse_quote, parse_quote_spanned};
+use syn::{
+    FnArg, Generics, Lifetime, PatType, ReturnType, Signature, Token, parse_quote,
+    parse_quote_spanned,
+};
 
 use super::context::Context;
 use super::policy;
-use crate::model::{HostSource, Property, ScopeParameter, Value};
+use crate::model::{HostSource, ScopeParameter};
 use crate::role::Role;
 use crate::tokens::generated_at;
 use crate::types::to_type;
 
-/// For an accessor that the user did not write. A scope is added as its last parameter.
+/// For an accessor that the user did not write: `fn name(receiver, own parameter, scope) -> output`.
 pub fn signature(context: &Context, role: Role) -> Signature {
-    let Context { extension, property, getter, value, scope } = context;
-    let Value { returned, present, stored, .. } = value;
-    let span = generated_at(&getter.signature.ident);
-    let or_none = |ty: &dyn ToTokens| quote_spanned!(span=> ::core::option::Option<#ty>);
-    let as_getter = |ty: &dyn ToTokens| if value.is_optional { or_none(ty) } else { quote!(#ty) };
-    let old = || match scope {
-        Some(_) if value.lends => or_none(stored),
-        _ if value.is_optional => quote!(#returned),
-        _ => or_none(present),
-    };
-    let new = || match policy::borrowed(property.policy, stored) {
-        Some(borrowed) => as_getter(&quote_spanned!(span=> &#borrowed)),
-        None if value.is_alias => quote!(#returned),
-        None => as_getter(stored),
-    };
-    let mut generics = getter.signature.generics.clone();
-    let mut borrow = scope.as_ref().and_then(|scope| scope.reference.lifetime.clone());
-    let whole_scope = scope.as_ref().map(|scope| &scope.reference.elem);
-    let init = |result: &dyn ToTokens| {
-        let scope = whole_scope.map(|scope| quote_spanned!(span=> &mut #scope));
-        Some(("__init", quote_spanned!(span=> impl ::core::ops::FnOnce(#scope) -> #result)))
-    };
-    let (runtime, count) =
-        (extension.runtime(span), quote_spanned!(span=> ::core::primitive::usize));
-    // `__value`, because hygiene does not keep a user's constant `value` from capturing a pattern.
-    let (parameter, output) = match role {
-        Role::Get | Role::Take => (None, Some(old())),
-        Role::Set => (Some(("__value", new())), None),
-        Role::Replace => (Some(("__value", new())), Some(old())),
-        Role::OrInit => (init(stored), Some(quote!(#present))),
-        Role::OrTryInit => {
-            generics.params.push(parse_quote_spanned!(span=> __E));
-            let result = |ty| quote_spanned!(span=> ::core::result::Result<#ty, __E>);
-            (init(&result(stored)), Some(result(present)))
-        }
-        Role::Update => {
-            let (old, new) = (as_getter(&quote_spanned!(span=> &#stored)), as_getter(stored));
-            let update = quote_spanned!(span=> impl ::core::ops::FnMut(#old) -> #new);
-            (Some(("__update", update)), Some(quote!(#returned)))
-        }
-        Role::Mut => {
-            // The lifetime must differ from all of the getter's, whose types this repeats.
-            let (mut names, place) = (getter.clone(), as_getter(stored));
-            borrow = scope.as_ref().map(|scope| scope.named_borrow(&mut names, &extension.header));
-            generics = names.signature.generics;
-            (None, Some(quote_spanned!(span=> &#borrow mut #place)))
-        }
-        Role::Peek if value.is_optional => (None, Some(quote!(#returned))),
-        Role::Peek => (None, Some(or_none(present))),
-        Role::List => {
-            let host = &property.listed_host;
-            (None, Some(quote_spanned!(span=> #runtime::Vec<(#host, #present)>)))
-        }
-        Role::Clear | Role::Unset => (None, Some(count)),
-    };
-    if matches!(role, Role::Peek | Role::List | Role::Clear | Role::Unset) {
-        // These may use a lifetime only once, which lints would blame on the getter.
-        generics.lifetimes_mut().for_each(|it| it.lifetime.set_span(generated_at(&it.lifetime)));
+    let builder = SignatureBuilder::new(context, role);
+    let span = builder.span;
+    let name = Ident::new(&role.method_name(&context.property.name()), span);
+    let mut signature: Signature = parse_quote_spanned!(span=> fn #name());
+
+    if !role.is_static() {
+        let receiver = context.getter.signature.receiver();
+        signature.inputs.extend(receiver.cloned().map(FnArg::Receiver));
     }
-    let mutability = (!matches!(role, Role::Peek | Role::List)).then(|| Token![mut](span));
-    let scope = whole_scope.map(|it| ("__scope", quote_spanned!(span=> &#borrow #mutability #it)));
-    let parameters = parameter.into_iter().chain(scope).map(|(name, ty)| {
-        let name = Ident::new(name, span);
-        FnArg::Typed(PatType { ty: Box::new(to_type(ty)), ..parse_quote!(#name: ()) })
-    });
-    let receiver = getter.signature.receiver().filter(|_| !role.is_static());
-    let receiver = receiver.cloned().map(FnArg::Receiver);
-    let output = output.map(|ty| Box::new(to_type(ty)));
-    let name = Ident::new(&role.method_name(&property.name()), span);
-    let mut signature = Signature {
-        generics,
-        inputs: receiver.into_iter().chain(parameters).collect(),
-        output: output.map_or(ReturnType::Default, |ty| ReturnType::Type(Token![->](span), ty)),
-        ..parse_quote_spanned!(span=> fn #name())
-    };
+    signature.inputs.extend(builder.own_parameter());
+    signature.inputs.extend(builder.scope_parameter());
+    if let Some(output) = builder.output() {
+        signature.output = ReturnType::Type(Token![->](span), Box::new(to_type(output)));
+    }
+    signature.generics = builder.generics;
     if borrows_briefly(context, role) {
         ScopeParameter::release_host(&mut signature);
     }
@@ -96,13 +39,154 @@ pub fn signature(context: &Context, role: Role) -> Signature {
 
 /// Whether it goes by the address of its host, but borrows that for the call only.
 pub fn borrows_briefly(context: &Context, role: Role) -> bool {
-    let by_address = matches!(context.extension.host_source(), HostSource::Receiver);
-    by_address && context.scope.is_some() && matches!(role, Role::Peek | Role::Unset)
+    let is_receiver = matches!(context.extension.host_source(), HostSource::Receiver);
+    is_receiver && context.scope.is_some() && matches!(role, Role::Peek | Role::Unset)
+}
+
+struct SignatureBuilder<'a> {
+    context: &'a Context<'a>,
+    role: Role,
+    span: Span,
+    generics: Generics,
+    /// The `'s` of `&'s Scope`, if it needs a name.
+    scope_borrow: Option<Lifetime>,
+}
+
+impl<'a> SignatureBuilder<'a> {
+    fn new(context: &'a Context<'a>, role: Role) -> Self {
+        let getter = context.getter;
+        let span = generated_at(&getter.signature.ident);
+        let mut generics = getter.signature.generics.clone();
+        let mut scope_borrow =
+            context.scope.as_ref().and_then(|scope| scope.reference.lifetime.clone());
+
+        match (role, &context.scope) {
+            (Role::OrTryInit, _) => generics.params.push(parse_quote_spanned!(span=> __E)),
+            (Role::Mut, Some(scope)) => {
+                // `x_mut` lends even if the getter does not. Its lifetime must differ from all of the
+                // getter's, so it is declared on a copy of that.
+                let mut copy = getter.clone();
+                scope_borrow = Some(scope.named_borrow(&mut copy, &context.extension.header));
+                generics = copy.signature.generics;
+            }
+            (Role::Peek | Role::List | Role::Clear | Role::Unset, _) => {
+                // These may use a lifetime only once, which lints would blame on the getter.
+                for parameter in generics.lifetimes_mut() {
+                    parameter.lifetime.set_span(generated_at(&parameter.lifetime));
+                }
+            }
+            _ => {}
+        }
+        Self { context, role, span, generics, scope_borrow }
+    }
+
+    /// The value or the closure that the accessor takes.
+    fn own_parameter(&self) -> Option<FnArg> {
+        let span = self.span;
+        let stored = &self.context.value.stored;
+        let (name, ty) = match self.role {
+            Role::Set | Role::Replace => ("__value", self.new_value()),
+            Role::OrInit => ("__init", self.initialiser(stored)),
+            Role::OrTryInit => ("__init", self.initialiser(self.result(stored))),
+            Role::Update => {
+                let old = self.optional_like_getter(quote_spanned!(span=> &#stored));
+                let new = self.optional_like_getter(stored);
+                ("__update", quote_spanned!(span=> impl ::core::ops::FnMut(#old) -> #new))
+            }
+            _ => return None,
+        };
+        Some(self.parameter(name, ty))
+    }
+
+    fn scope_parameter(&self) -> Option<FnArg> {
+        let span = self.span;
+        let scope = &self.context.scope.as_ref()?.reference.elem;
+        let borrow = &self.scope_borrow;
+        let ty = match self.role {
+            Role::Peek | Role::List => quote_spanned!(span=> &#borrow #scope),
+            _ => quote_spanned!(span=> &#borrow mut #scope),
+        };
+        Some(self.parameter("__scope", ty))
+    }
+
+    fn output(&self) -> Option<TokenStream> {
+        let span = self.span;
+        let Context { extension, property, value, scope, .. } = self.context;
+        let present = &value.present;
+        let output = match self.role {
+            Role::Set => return None,
+            Role::Get | Role::Update => value.returned.to_token_stream(),
+            // The scope cannot lend what it no longer has.
+            Role::Take | Role::Replace if scope.is_some() && value.lends => {
+                self.option(&value.stored)
+            }
+            Role::Take | Role::Replace | Role::Peek if value.is_optional => {
+                value.returned.to_token_stream()
+            }
+            Role::Take | Role::Replace | Role::Peek => self.option(present),
+            Role::OrInit => present.to_token_stream(),
+            Role::OrTryInit => self.result(present),
+            Role::Mut => {
+                let borrow = &self.scope_borrow;
+                let place = self.optional_like_getter(&value.stored);
+                quote_spanned!(span=> &#borrow mut #place)
+            }
+            Role::List => {
+                let runtime = extension.runtime(span);
+                let host = &property.listed_host;
+                quote_spanned!(span=> #runtime::Vec<(#host, #present)>)
+            }
+            Role::Clear | Role::Unset => quote_spanned!(span=> ::core::primitive::usize),
+        };
+        Some(output)
+    }
+
+    /// What a setter takes.
+    fn new_value(&self) -> TokenStream {
+        let value = &self.context.value;
+        match policy::borrowed(self.context.property.policy, &value.stored) {
+            Some(borrowed) => self.optional_like_getter(quote_spanned!(self.span=> &#borrowed)),
+            None if value.is_alias => value.returned.to_token_stream(),
+            None => self.optional_like_getter(&value.stored),
+        }
+    }
+
+    /// The closure of `x_or_init` or `x_or_try_init`, which is given any scope.
+    fn initialiser(&self, output: impl ToTokens) -> TokenStream {
+        let span = self.span;
+        let Some(scope) = &self.context.scope else {
+            return quote_spanned!(span=> impl ::core::ops::FnOnce() -> #output);
+        };
+        let scope = &scope.reference.elem;
+        quote_spanned!(span=> impl ::core::ops::FnOnce(&mut #scope) -> #output)
+    }
+
+    fn optional_like_getter(&self, ty: impl ToTokens) -> TokenStream {
+        if self.context.value.is_optional { self.option(ty) } else { ty.into_token_stream() }
+    }
+
+    fn option(&self, ty: impl ToTokens) -> TokenStream {
+        quote_spanned!(self.span=> ::core::option::Option<#ty>)
+    }
+
+    fn result(&self, ty: impl ToTokens) -> TokenStream {
+        quote_spanned!(self.span=> ::core::result::Result<#ty, __E>)
+    }
+
+    /// The names start with underscores, as hygiene would not keep a user's constant called `value`
+    /// from turning the parameter into a pattern.
+    fn parameter(&self, name: &str, ty: TokenStream) -> FnArg {
+        let name = Ident::new(name, self.span);
+        // The type is put in afterwards, as `parse_quote!` panics at one that syn does not know.
+        let mut parameter: PatType = parse_quote!(#name: ());
+        *parameter.ty = to_type(ty);
+        FnArg::Typed(parameter)
+    }
 }
 
 /// The method of the runtime's property, with its arguments but for the scope.
 ///
-/// `argument` is the accessor's own, and `default` a closure.
+/// `argument` is the accessor's own parameter. `default` is the closure of a default or a fallback.
 pub fn call(
     context: &Context,
     role: Role,
@@ -110,21 +194,27 @@ pub fn call(
     default: Option<TokenStream>,
 ) -> (&'static str, Vec<TokenStream>) {
     let Context { property, value, scope, .. } = context;
-    let (argument, lends_from_scope) = (quote!(#argument), value.lends && scope.is_some());
-    let new = || match value.is_optional {
-        true => argument.clone(),
-        false => quote_spanned!(value.span=> ::core::option::Option::Some(#argument)),
+    let lends_from_scope = value.lends && scope.is_some();
+    let argument = quote!(#argument);
+    // The runtime's setters take an `Option`, whatever the accessor takes.
+    let new_value = || {
+        if value.is_optional {
+            argument.clone()
+        } else {
+            quote_spanned!(value.span=> ::core::option::Option::Some(#argument))
+        }
     };
     match (role, default) {
         (Role::Get, None) | (Role::Peek, _) if lends_from_scope => ("lend", vec![]),
         (Role::Get, None) | (Role::Peek, _) => ("get", vec![]),
         (Role::Get, Some(fallback)) if !property.has_default() => ("get_or", vec![fallback]),
-        (Role::Get, Some(default)) if !lends_from_scope => ("get_or_init", vec![default]),
-        (Role::Get | Role::Mut, Some(default)) => ("get_mut_or_init", vec![default]),
+        (Role::Get, Some(default)) if lends_from_scope => ("get_mut_or_init", vec![default]),
+        (Role::Get, Some(default)) => ("get_or_init", vec![default]),
         (Role::Mut, None) => ("get_mut", vec![]),
-        (Role::Set, _) => ("set", vec![new()]),
+        (Role::Mut, Some(default)) => ("get_mut_or_init", vec![default]),
+        (Role::Set, _) => ("set", vec![new_value()]),
         (Role::Take, _) => ("take", vec![]),
-        (Role::Replace, _) => ("replace", vec![new()]),
+        (Role::Replace, _) => ("replace", vec![new_value()]),
         (Role::OrInit, _) if lends_from_scope => ("get_mut_or_init", vec![argument]),
         (Role::OrInit, _) => ("get_or_init", vec![argument]),
         (Role::OrTryInit, _) if lends_from_scope => ("lend_or_try_init", vec![argument]),
@@ -135,25 +225,5 @@ pub fn call(
         (Role::List, _) => ("list", vec![]),
         (Role::Clear, _) => ("clear", vec![]),
         (Role::Unset, _) => ("unset", vec![]),
-    }
-}
-
-pub fn summary(property: &Property, role: Role) -> String {
-    let name = property.name();
-    let removes = if property.value.is_optional { ", or unsets it for `None`" } else { "" };
-    let after_init = "after setting it to the closure's result if unset";
-    match role {
-        Role::Get => format!("Returns `{name}`"),
-        Role::Set => format!("Sets `{name}`{removes}"),
-        Role::Take => format!("Unsets `{name}` and returns what was stored"),
-        Role::Replace => format!("Sets `{name}`{removes}, and returns what was stored"),
-        Role::OrInit => format!("Returns `{name}`, {after_init}"),
-        Role::OrTryInit => format!("Returns `{name}`, {after_init} and `Ok`"),
-        Role::Update => format!("Replaces `{name}` atomically, by a closure that may rerun"),
-        Role::Mut => format!("Gives `{name}` for changing in place"),
-        Role::Peek => format!("Returns what is stored of `{name}`, without a default or fallback"),
-        Role::List => format!("Lists each living host that has `{name}`, in the order of setting"),
-        Role::Clear => format!("Unsets `{name}` on every host, and returns how many had it"),
-        Role::Unset => format!("Unsets `{name}`"),
     }
 }

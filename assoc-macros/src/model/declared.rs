@@ -1,4 +1,12 @@
 //! What the trait that `pub impl` declares takes from the impl's header.
+//!
+//! ```text
+//! pub impl<H: Holds<T>, T: Clone> Attached<T> for H
+//! pub trait Attached<T: Clone>
+//! ```
+//!
+//! Here `T` is a parameter of the trait too. `H` is only the impl's, so nothing in the trait may
+//! mention it.
 
 use std::collections::HashSet;
 
@@ -7,11 +15,11 @@ use quote::{ToTokens, format_ident};
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{
-    GenericArgument, GenericParam, Generics, ItemImpl, Path, PathArguments, TraitItem,
+    GenericArgument, GenericParam, Generics, ItemImpl, Path, PathArguments, PathSegment, TraitItem,
     TypeParamBound, TypePath, WherePredicate, parse_quote,
 };
 
-use crate::parse::{Method, Other};
+use crate::parse::{Method, OtherItem};
 use crate::tokens::{mentions, mentions_any};
 use crate::types::{as_ident, bounds_on, is_named, name_of};
 
@@ -22,159 +30,220 @@ pub struct DeclaredTrait {
     pub supertraits: Vec<TypeParamBound>,
     /// The first argument that is not a parameter of the impl, or that repeats one.
     pub stray_argument: Option<GenericArgument>,
-    /// The first mention, in what the declaration repeats, of a parameter that the trait lacks.
+    /// The first mention, in an item's signature, of a parameter that the trait lacks.
     pub missing_parameter: Option<Ident>,
 }
 
 impl DeclaredTrait {
-    pub fn new(header: &ItemImpl, methods: &[Method], items: &[Other]) -> Self {
-        let last = header.trait_.as_ref().and_then(|(path, _)| path.segments.last());
-        let name = last.map_or_else(|| format_ident!("__Ext"), |last| last.ident.clone());
-        let (mut generics, mut stray_argument) = (Generics::default(), None);
-        let mut others: Vec<_> = header.generics.params.iter().collect();
+    pub fn new(header: &ItemImpl, methods: &[Method], other_items: &[OtherItem]) -> Self {
+        let name = trait_name(header).cloned().unwrap_or_else(|| format_ident!("__Ext"));
+
+        // Each argument of the trait takes one of the impl's parameters.
+        let mut generics = Generics::default();
+        let mut impl_only: Vec<_> = header.generics.params.iter().collect();
+        let mut stray_argument = None;
         for argument in trait_arguments(header) {
-            let name = match argument {
-                GenericArgument::Lifetime(lifetime) => Some(&lifetime.ident),
-                GenericArgument::Type(ty) => as_ident(ty),
-                _ => None,
-            };
-            match others.iter().position(|param| Some(name_of(param)) == name) {
-                Some(index) => generics.params.push(others.remove(index).clone()),
-                None => _ = stray_argument.get_or_insert_with(|| argument.clone()),
+            let name = argument_name(argument);
+            if let Some(index) = impl_only.iter().position(|param| Some(name_of(param)) == name) {
+                generics.params.push(impl_only.remove(index).clone());
+            } else if stray_argument.is_none() {
+                stray_argument = Some(argument.clone());
             }
         }
-        let repeated = Repeated::in_items(methods, items);
-        let mut types = others.iter().filter(|it| !matches!(it, GenericParam::Lifetime(_)));
-        let missing_parameter = types
-            .find_map(|param| repeated.roots.iter().find(|root| *root == name_of(param)))
-            .cloned();
-        let mut foreign: HashSet<_> = others.into_iter().map(name_of).cloned().collect();
-        // Unneeded ones would only narrow who may implement the trait, and could rule out `dyn`.
-        let needs_supertraits = repeated.of_self.iter().any(|name| !repeated.own.contains(name));
-        let supertraits =
-            if needs_supertraits { supertraits(&name, header, &foreign) } else { Vec::new() };
-        foreign.insert(format_ident!("Self"));
-        keep_own_bounds(&mut generics, &header.generics, &foreign);
+
+        let names = NamesInSignatures::of(methods, other_items);
+        let missing_parameter = names.first_mention_of(&impl_only);
+
+        let mut unnameable: HashSet<_> = impl_only.into_iter().map(name_of).cloned().collect();
+        // Needless supertraits would only narrow who may implement the trait, and could rule out `dyn`.
+        let mut supertraits = Vec::new();
+        if names.need_supertrait() {
+            supertraits = bounds_as_supertraits(&name, header, &unnameable);
+        }
+        // Any other bound that mentions `Self` binds only the impl.
+        unnameable.insert(format_ident!("Self"));
+        generics.where_clause = header.generics.where_clause.clone();
+        remove_bounds_that_mention(&unnameable, &mut generics);
+
         Self { name, generics, supertraits, stray_argument, missing_parameter }
     }
 }
 
+/// The `Ext` of `impl path::Ext<T> for H`.
+pub fn trait_name(header: &ItemImpl) -> Option<&Ident> {
+    Some(&trait_segment(header)?.ident)
+}
+
+/// The `T` of `impl path::Ext<T> for H`.
 pub fn trait_arguments(header: &ItemImpl) -> Vec<&GenericArgument> {
-    let last = header.trait_.as_ref().and_then(|(path, _)| path.segments.last());
-    match last.map(|last| &last.arguments) {
+    match trait_segment(header).map(|segment| &segment.arguments) {
         Some(PathArguments::AngleBracketed(list)) => list.args.iter().collect(),
         _ => Vec::new(),
     }
 }
 
-/// The names in the parts of the items that the declaration repeats.
-#[derive(Default)]
-struct Repeated {
-    /// The first name of each path.
-    roots: Vec<Ident>,
-    /// Each `Name` of `Self::Name`.
-    of_self: Vec<Ident>,
-    /// The block's constants and types.
-    own: Vec<Ident>,
+fn trait_segment(header: &ItemImpl) -> Option<&PathSegment> {
+    let (path, _for) = header.trait_.as_ref()?;
+    path.segments.last()
 }
 
-impl Repeated {
-    fn in_items(methods: &[Method], others: &[Other]) -> Self {
-        let mut names = Self::default();
-        for Method { signature, options, .. } in methods {
-            let known = names.of_self.len();
-            names.visit_signature(signature);
-            options
-                .list
-                .iter()
-                .flat_map(|list| &list.host)
-                .for_each(|listed| names.visit_type(listed));
-            // Its own bound may be what provides the name.
-            let bounds = bounds_on(&parse_quote!(Self), &signature.generics);
-            if bounds.iter().any(|bound| !mentions(bound, "Sized")) {
-                names.of_self.truncate(known);
-            }
-        }
-        for Other { tokens, .. } in others {
-            match syn::parse2(tokens.clone()) {
-                Ok(TraitItem::Const(constant)) => {
-                    names.visit_type(&constant.ty);
-                    names.own.push(constant.ident);
-                }
-                Ok(TraitItem::Type(ty)) => {
-                    names.visit_generics(&ty.generics);
-                    ty.bounds.iter().for_each(|bound| names.visit_type_param_bound(bound));
-                    names.own.push(ty.ident);
-                }
-                _ => {}
-            }
-        }
-        names
+/// `None` unless it is a single name. syn takes the name of a constant for a type.
+fn argument_name(argument: &GenericArgument) -> Option<&Ident> {
+    match argument {
+        GenericArgument::Lifetime(lifetime) => Some(&lifetime.ident),
+        GenericArgument::Type(ty) => as_ident(ty),
+        _ => None,
     }
 }
 
-impl Visit<'_> for Repeated {
+/// The names in those parts of the items that the trait repeats, which is all but bodies and values.
+#[derive(Default)]
+struct NamesInSignatures {
+    /// The first name of each path.
+    roots: Vec<Ident>,
+    /// Each `Name` of `Self::Name`.
+    after_self: Vec<Ident>,
+    /// The constants and types that the block itself defines.
+    defined: Vec<Ident>,
+}
+
+impl NamesInSignatures {
+    fn of(methods: &[Method], other_items: &[OtherItem]) -> Self {
+        let mut names = Self::default();
+        for method in methods {
+            names.add_method(method);
+        }
+        for item in other_items {
+            names.add_other_item(item);
+        }
+        names
+    }
+
+    fn add_method(&mut self, method: &Method) {
+        let count_before = self.after_self.len();
+        self.visit_signature(&method.signature);
+        if let Some(host) = method.options.list.as_ref().and_then(|list| list.host.as_ref()) {
+            self.visit_type(host);
+        }
+        // A method with `where Self: Deref` has its `Self::Target` from there, and needs no supertrait.
+        let own_bounds = bounds_on(&parse_quote!(Self), &method.signature.generics);
+        if own_bounds.iter().any(|bound| !mentions(bound, "Sized")) {
+            self.after_self.truncate(count_before);
+        }
+    }
+
+    fn add_other_item(&mut self, item: &OtherItem) {
+        match syn::parse2(item.tokens.clone()) {
+            Ok(TraitItem::Const(constant)) => {
+                self.visit_type(&constant.ty);
+                self.defined.push(constant.ident);
+            }
+            Ok(TraitItem::Type(ty)) => {
+                self.visit_generics(&ty.generics);
+                for bound in &ty.bounds {
+                    self.visit_type_param_bound(bound);
+                }
+                self.defined.push(ty.ident);
+            }
+            _ => {}
+        }
+    }
+
+    fn first_mention_of(&self, parameters: &[&GenericParam]) -> Option<Ident> {
+        for parameter in parameters {
+            if matches!(parameter, GenericParam::Lifetime(_)) {
+                continue;
+            }
+            if let Some(mention) = self.roots.iter().find(|root| *root == name_of(parameter)) {
+                return Some(mention.clone());
+            }
+        }
+        None
+    }
+
+    /// Whether some `Self::Name` must come from another trait.
+    fn need_supertrait(&self) -> bool {
+        self.after_self.iter().any(|name| !self.defined.contains(name))
+    }
+}
+
+impl Visit<'_> for NamesInSignatures {
     fn visit_path(&mut self, path: &Path) {
-        let mut names = path.segments.iter().map(|segment| segment.ident.clone());
-        if let (None, Some(root)) = (path.leading_colon, names.next()) {
-            self.of_self.extend(names.next().filter(|_| root == "Self"));
-            self.roots.push(root);
+        let mut segments = path.segments.iter();
+        if let (None, Some(root)) = (path.leading_colon, segments.next()) {
+            self.roots.push(root.ident.clone());
+            match segments.next() {
+                Some(second) if root.ident == "Self" => self.after_self.push(second.ident.clone()),
+                _ => {}
+            }
         }
         visit::visit_path(self, path);
     }
 
+    /// Adds the `Name` of `<Self as Trait>::Name`.
     fn visit_type_path(&mut self, ty: &TypePath) {
-        if ty.qself.as_ref().is_some_and(|qself| is_named(&qself.ty, &["Self"])) {
-            self.of_self.extend(ty.path.segments.last().map(|last| last.ident.clone()));
+        if let (Some(qualifier), Some(last)) = (&ty.qself, ty.path.segments.last()) {
+            if is_named(&qualifier.ty, &["Self"]) {
+                self.after_self.push(last.ident.clone());
+            }
         }
         visit::visit_type_path(self, ty);
     }
 }
 
 /// The impl's bounds on its own type, less what the trait cannot name.
-fn supertraits(name: &Ident, header: &ItemImpl, foreign: &HashSet<Ident>) -> Vec<TypeParamBound> {
-    let mut unnameable = foreign.clone();
-    unnameable.insert(name.clone());
-    let subjects = [&parse_quote!(Self), &*header.self_ty];
-    let bounds = subjects.into_iter().flat_map(|subject| bounds_on(subject, &header.generics));
-    let lift = |bound: &TypeParamBound| {
-        let mut bound = bound.clone();
-        if let TypeParamBound::Trait(bound) = &mut bound {
-            if bound.maybe.is_some() {
-                return None;
-            }
-            if let PathArguments::AngleBracketed(list) =
-                &mut bound.path.segments.last_mut()?.arguments
-            {
-                let stays = |argument: &&GenericArgument| {
-                    !matches!(argument, GenericArgument::AssocType(_))
-                        || !mentions_any(argument, &unnameable)
-                };
-                list.args = list.args.iter().filter(stays).cloned().collect();
-            }
-        }
-        (!mentions_any(&bound, &unnameable)).then_some(bound)
-    };
-    bounds.filter_map(lift).collect()
+fn bounds_as_supertraits(
+    trait_name: &Ident,
+    header: &ItemImpl,
+    impl_only: &HashSet<Ident>,
+) -> Vec<TypeParamBound> {
+    let mut unnameable = impl_only.clone();
+    // A trait that a supertrait mentions would be a cycle.
+    unnameable.insert(trait_name.clone());
+
+    let mut bounds = bounds_on(&parse_quote!(Self), &header.generics);
+    bounds.extend(bounds_on(&header.self_ty, &header.generics));
+    bounds.into_iter().filter_map(|bound| as_supertrait(bound.clone(), &unnameable)).collect()
 }
 
-fn keep_own_bounds(generics: &mut Generics, all: &Generics, foreign: &HashSet<Ident>) {
-    fn retain<T: ToTokens + Clone, P: Default>(
-        list: &mut Punctuated<T, P>,
-        foreign: &HashSet<Ident>,
-    ) {
-        *list = list.iter().filter(|one| !mentions_any(one, foreign)).cloned().collect();
-    }
-
-    generics.type_params_mut().for_each(|param| retain(&mut param.bounds, foreign));
-    generics.lifetimes_mut().for_each(|param| retain(&mut param.bounds, foreign));
-    generics.where_clause.clone_from(&all.where_clause);
-    if let Some(clause) = &mut generics.where_clause {
-        for predicate in &mut clause.predicates {
-            if let WherePredicate::Type(predicate) = predicate {
-                retain(&mut predicate.bounds, foreign);
+/// Turns `Deref<Target = U>` into `Deref` if `U` is unnameable. `None` if that is not enough.
+fn as_supertrait(mut bound: TypeParamBound, unnameable: &HashSet<Ident>) -> Option<TypeParamBound> {
+    if let TypeParamBound::Trait(bound) = &mut bound {
+        // `?Sized` is no supertrait.
+        if bound.maybe.is_some() {
+            return None;
+        }
+        if let PathArguments::AngleBracketed(list) = &mut bound.path.segments.last_mut()?.arguments
+        {
+            for argument in std::mem::take(&mut list.args) {
+                let is_optional = matches!(argument, GenericArgument::AssocType(_));
+                if !(is_optional && mentions_any(&argument, unnameable)) {
+                    list.args.push(argument);
+                }
             }
         }
-        retain(&mut clause.predicates, foreign);
     }
+    if mentions_any(&bound, unnameable) { None } else { Some(bound) }
+}
+
+fn remove_bounds_that_mention(names: &HashSet<Ident>, generics: &mut Generics) {
+    for parameter in generics.type_params_mut() {
+        remove_mentions(names, &mut parameter.bounds);
+    }
+    for parameter in generics.lifetimes_mut() {
+        remove_mentions(names, &mut parameter.bounds);
+    }
+    let Some(clause) = &mut generics.where_clause else { return };
+    // First the single bounds, so that `T: Clone + From<H>` keeps its `Clone`.
+    for predicate in &mut clause.predicates {
+        if let WherePredicate::Type(predicate) = predicate {
+            remove_mentions(names, &mut predicate.bounds);
+        }
+    }
+    remove_mentions(names, &mut clause.predicates);
+}
+
+fn remove_mentions<T: ToTokens, P: Default>(names: &HashSet<Ident>, list: &mut Punctuated<T, P>) {
+    let elements = std::mem::take(list).into_iter();
+    *list = elements.filter(|element| !mentions_any(element, names)).collect();
 }

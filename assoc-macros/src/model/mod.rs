@@ -5,27 +5,28 @@
 
 mod declared;
 mod host;
+mod methods;
 mod property;
 mod scope;
 mod value;
 
-use std::collections::HashMap;
-
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
-use syn::{Attribute, Expr, Visibility};
+use syn::{Attribute, Expr, Type, Visibility};
 
-pub use self::declared::{DeclaredTrait, trait_arguments};
+pub use self::declared::{DeclaredTrait, trait_arguments, trait_name};
 pub use self::host::{HostSource, receiver_name};
+pub use self::methods::Getters;
 pub use self::property::Property;
 pub use self::scope::ScopeParameter;
 pub use self::value::Value;
-use crate::options::{BlockOptions, GetterOptions, OptionalAccessor};
-use crate::parse::{Block, Header, Method, Other};
+use crate::options::BlockOptions;
+use crate::parse::{Block, Header, Method, OtherItem};
 use crate::paste::paste_pointee;
 use crate::role::Role;
 use crate::tokens::{generated_at, is_punct, is_word, with_contents};
 
+/// The model of one block.
 pub struct Extension {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
@@ -35,8 +36,9 @@ pub struct Extension {
     pub properties: Vec<Property>,
     /// The methods that are no accessors. One without a body is here only by the user's mistake.
     pub helpers: Vec<Method>,
-    pub others: Vec<Other>,
-    /// Whether an accessor has no receiver, which rules out `dyn Ext`. Each property asks.
+    pub other_items: Vec<OtherItem>,
+    /// Whether an accessor has no receiver, which rules out `dyn Ext`. It is worked out once, as
+    /// asking for each property would take quadratic time.
     pub has_static_accessor: bool,
 }
 
@@ -51,28 +53,23 @@ pub enum Form {
 
 impl Extension {
     pub fn new(block: Block, options: BlockOptions) -> Self {
-        let Block { attributes, visibility, header, methods, others, .. } = block;
+        let Block { attributes, visibility, header, methods, other_items, .. } = block;
         let form = match (&header, &visibility) {
             (Header::Trait(_), _) => Form::Providing,
             (Header::Impl(_), Visibility::Inherited) => Form::Implementing,
             (Header::Impl(header), _) => {
-                Form::Declaring(DeclaredTrait::new(header, &methods, &others).into())
+                Form::Declaring(Box::new(DeclaredTrait::new(header, &methods, &other_items)))
             }
         };
-        let getters = methods.iter().filter(|method| method.may_be_getter());
-        let by_name = getters.map(|getter| (getter.name(), getter.options.clone())).collect();
-        let is_getter = |it: &Method| it.may_be_getter() && option_behind(it, &by_name).is_none();
-        let (getters, mut helpers): (Vec<_>, Vec<_>) = methods.into_iter().partition(is_getter);
-        let property = |getter| Property::new(getter, &header, &options);
-        let mut properties: Vec<_> = getters.into_iter().map(property).collect();
-        let mut by_name: HashMap<_, _> = properties.iter_mut().map(|it| (it.name(), it)).collect();
-        helpers.retain(|method| {
-            let owner = method.name().strip_prefix("set_").and_then(|name| by_name.get_mut(name));
-            !owner.is_some_and(|owner| owner.claim_setter(method, &header, &options))
-        });
-        if !options.names_host && properties.iter().any(|it| it.scope.is_some()) {
-            helpers.iter_mut().for_each(|helper| ScopeParameter::fill_in_helper(helper, &header));
+
+        let (properties, mut helpers) = methods::sort(methods, &header, &options);
+        let has_scope = properties.iter().any(|property| property.scope.is_some());
+        if has_scope && !options.names_host {
+            for helper in &mut helpers {
+                ScopeParameter::fill_in_helper(helper, &header);
+            }
         }
+
         let has_static_accessor = properties.iter().flat_map(Property::roles).any(Role::is_static);
         Self {
             attributes,
@@ -82,7 +79,7 @@ impl Extension {
             options,
             properties,
             helpers,
-            others,
+            other_items,
             has_static_accessor,
         }
     }
@@ -104,52 +101,44 @@ impl Extension {
         self.options.reset.as_ref()
     }
 
-    /// Where an error about the host goes.
-    pub fn host_span(&self) -> Span {
-        match (self.host().or(self.id()), &self.header) {
-            (Some(expression), _) => generated_at(expression),
-            (None, Header::Impl(header)) => generated_at(&header.self_ty),
-            (None, Header::Trait(header)) => generated_at(&header.ident),
-        }
-    }
-
-    /// Writes the impl's type for each plain `Self`, which shows the parameters that it hides.
-    pub fn spell_out_self(&self, tokens: impl ToTokens) -> TokenStream {
-        let Header::Impl(header) = &self.header else { return tokens.into_token_stream() };
-        let tokens: Vec<_> = tokens.into_token_stream().into_iter().collect();
-        let is_path = |index: usize| tokens.get(index + 1).is_some_and(|next| is_punct(next, ':'));
-        let spell = |(index, token): (usize, &TokenTree)| match token {
-            TokenTree::Group(it) => with_contents(it, self.spell_out_self(it.stream())).into(),
-            _ if is_word(token, "Self") && !is_path(index) => paste_pointee(&header.self_ty),
-            _ => token.to_token_stream(),
-        };
-        tokens.iter().enumerate().map(spell).collect()
-    }
-
+    /// The path of the module that expansions call, for code whose errors go to `span`.
     pub fn runtime(&self, span: Span) -> TokenStream {
         self.options.runtime(span)
     }
-}
 
-/// If the method declares an accessor that only an option can make: its getter and that option.
-pub fn option_behind(
-    method: &Method,
-    getters: &HashMap<String, GetterOptions>,
-) -> Option<(String, OptionalAccessor)> {
-    let name = method.name();
-    for (index, unset) in GetterOptions::default().optional_accessors().iter().enumerate() {
-        let Some(getter) = unset.role.property_name(&name) else { continue };
-        let Some(options) = getters.get(getter) else { continue };
-        let accessor = options.optional_accessors()[index];
-        let is_no_getter = match accessor.role {
-            // Their only argument is a scope, which may go by any name.
-            Role::Peek | Role::List | Role::Clear => method.signature.receiver().is_none(),
-            _ => method.has_own_arguments(),
-        };
-        // `take_profit` can be a property beside `profit`.
-        if accessor.is_added || is_no_getter {
-            return Some((getter.to_owned(), accessor));
+    /// Where an error about the host goes.
+    pub fn host_span(&self) -> Span {
+        if let Some(expression) = self.host().or(self.id()) {
+            return generated_at(expression);
+        }
+        match &self.header {
+            Header::Impl(header) => generated_at(&header.self_ty),
+            Header::Trait(header) => generated_at(&header.ident),
         }
     }
-    None
+
+    /// In an impl for `Node<T>`, turns `Vec<Self>` into `Vec<Node<T>>`, which shows the `T`.
+    pub fn spell_out_self(&self, tokens: impl ToTokens) -> TokenStream {
+        match &self.header {
+            Header::Impl(header) => replace_self(tokens.into_token_stream(), &header.self_ty),
+            Header::Trait(_) => tokens.into_token_stream(),
+        }
+    }
+}
+
+/// The `Self` of `Self::Item` stays, as `Node<T>::Item` would not say which trait is meant.
+fn replace_self(tokens: TokenStream, self_type: &Type) -> TokenStream {
+    let mut output = TokenStream::new();
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let starts_path = tokens.peek().is_some_and(|next| is_punct(next, ':'));
+        if let TokenTree::Group(group) = &token {
+            with_contents(group, replace_self(group.stream(), self_type)).to_tokens(&mut output);
+        } else if is_word(&token, "Self") && !starts_path {
+            output.extend(paste_pointee(self_type));
+        } else {
+            token.to_tokens(&mut output);
+        }
+    }
+    output
 }

@@ -10,16 +10,19 @@ use crate::parse::Method;
 use crate::tokens::generated_at;
 use crate::types::{bare, inside, is_generic_container, is_parameter, is_primitive, to_type};
 
+/// The layers of a getter's type. The examples are for `Option<Lent<String>>`.
 pub struct Value {
+    /// All of it.
     pub returned: Type,
-    /// The return type less `Option`: `V`, `Lent<V>` or `&V`.
+    /// What the getter gives when there is a value: `Lent<String>`.
     pub present: Type,
-    /// `V`.
+    /// What is kept: `String`. The manual calls it `V`.
     pub stored: Type,
     /// Whether the getter returns `None` for an unset property, and so the setter takes an `Option`.
     pub is_optional: bool,
-    /// Whether the return type must be an alias of `Option`.
+    /// Whether the return type must be an alias of `Option`, as there is no default.
     pub is_alias: bool,
+    /// Whether `present` is a `Lent<V>`, or a `&V` from a scope.
     pub lends: bool,
     /// Where errors about the type go.
     pub span: Span,
@@ -36,19 +39,28 @@ impl Value {
             ReturnType::Type(_, returned) => Type::clone(returned),
             ReturnType::Default => parse_quote!(()),
         };
-        let lent_in = |ty| scope.map_or_else(|| inside("Lent", ty), |scope| scope.lent(ty));
-        // With a default, `None` is a value like any other. A loan is no value, though.
         let has_default = getter.options.default_or_fallback().is_some();
-        let optional =
-            inside("Option", &returned).filter(|it| !has_default || lent_in(it).is_some());
-        let is_alias = !has_default && optional.is_none() && may_be_alias(&returned, generics);
-        let aliased = is_alias.then(|| inside_alias(&returned, block));
-        let present = aliased.as_ref().or(optional).unwrap_or(&returned);
-        let lent = lent_in(present);
-        let stored = lent.unwrap_or(present).clone();
+
+        let mut is_alias = false;
+        let in_option = match inside("Option", &returned) {
+            Some(inner) if !has_default => Some(inner.clone()),
+            // With a default, the whole `Option` is the value. But a loan cannot be part of a value,
+            // so `Option<Lent<V>>` stays optional, and `validate` refuses it.
+            Some(inner) if lent_type(inner, scope).is_some() => Some(inner.clone()),
+            None if !has_default && may_be_alias(&returned, generics) => {
+                is_alias = true;
+                Some(inside_alias(&returned, block))
+            }
+            _ => None,
+        };
+        let is_optional = in_option.is_some();
+        let present = in_option.unwrap_or_else(|| returned.clone());
+
+        let lent = lent_type(&present, scope);
+        let lends = lent.is_some();
+        let stored = lent.unwrap_or(&present).clone();
         let span = generated_at(if is_alias { &returned } else { &stored });
-        let (is_optional, lends) = (is_alias || optional.is_some(), lent.is_some());
-        Self { present: present.clone(), returned, stored, is_optional, is_alias, lends, span }
+        Self { returned, present, stored, is_optional, is_alias, lends, span }
     }
 }
 
@@ -59,6 +71,15 @@ fn inside_alias(alias: &Type, block: &BlockOptions) -> Type {
     to_type(quote_spanned!(span=> <#alias as #runtime::Optional>::Value))
 }
 
+/// The `V` of a `Lent<V>`, or in a scope of a `&V`.
+fn lent_type<'a>(ty: &'a Type, scope: Option<&ScopeParameter>) -> Option<&'a Type> {
+    match scope {
+        Some(scope) => scope.lent(ty),
+        None => inside("Lent", ty),
+    }
+}
+
+/// An alias can have any name, so this rules out only what is surely no `Option`.
 fn may_be_alias(ty: &Type, generics: &Generics) -> bool {
     matches!(bare(ty), Type::Path(_) | Type::Macro(_))
         && !is_primitive(ty)

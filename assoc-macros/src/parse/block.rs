@@ -1,21 +1,21 @@
-//! The annotated block. syn takes neither `pub impl` nor a method without a body in an impl.
+//! The annotated block.
+//!
+//! It has a parser of its own, as syn takes neither `pub impl` nor a method without a body in an impl.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{
-    AttrStyle, Attribute, Generics, ImplItem, ItemImpl, ItemTrait, ReturnType, Signature, Token,
-    TraitItem, Visibility, token,
+    AttrStyle, Attribute, Generics, ImplItem, ItemImpl, ItemTrait, Token, TraitItem, Visibility,
+    token,
 };
 
+use super::method::Method;
 use super::options::getter_options;
 use crate::errors::Errors;
-use crate::options::GetterOptions;
-use crate::paste::paste_fragments;
+use crate::paste::{paste_fragments, paste_fragments_in_items};
 use crate::tokens::{is_word, no_parameters, with_contents};
-use crate::types::{is_spelled_as_scope, is_unit};
 
 #[derive(Clone)]
 pub struct Block {
@@ -23,9 +23,9 @@ pub struct Block {
     pub visibility: Visibility,
     pub header: Header,
     pub methods: Vec<Method>,
-    pub others: Vec<Other>,
+    pub other_items: Vec<OtherItem>,
     /// Where each item is that was left out for a syntax error.
-    pub malformed: Vec<Span>,
+    pub malformed_items: Vec<Span>,
 }
 
 /// The block without its attributes, visibility and items.
@@ -35,57 +35,60 @@ pub enum Header {
     Trait(ItemTrait),
 }
 
-/// A constant, a type or a macro call.
+/// An item that is no method: a constant, a type or a macro call.
 #[derive(Clone)]
-pub struct Other {
+pub struct OtherItem {
     pub attributes: Vec<Attribute>,
     pub tokens: TokenStream,
 }
 
-#[derive(Clone)]
-pub struct Method {
-    pub attributes: Vec<Attribute>,
-    pub visibility: Visibility,
-    pub signature: Signature,
-    /// Left unparsed, so that a half-typed body still reaches the editor's completion.
-    pub body: Option<TokenStream>,
-    /// Of a getter, once [`Block::read_options`] has taken them out of its attributes.
-    pub options: GetterOptions,
-}
-
 impl Block {
-    /// `None` if the item is no block.
+    /// `None` if the item is neither an impl nor a trait.
     pub fn parse(item: TokenStream, errors: &mut Errors) -> Option<Self> {
-        let mut tokens: Vec<_> = item.into_iter().collect();
-        let TokenTree::Group(body) = tokens.pop()? else { return None };
+        let mut header: Vec<_> = item.into_iter().collect();
+        let TokenTree::Group(body) = header.pop()? else { return None };
         if body.delimiter() == Delimiter::None {
-            return Self::parse(tokens.into_iter().chain(body.stream()).collect(), errors);
+            // The end of the item is a `macro_rules!` fragment, and the braces are inside that.
+            header.extend(body.stream());
+            return Self::parse(header.into_iter().collect(), errors);
         }
-        tokens.push(with_contents(&body, TokenStream::new()));
-        let header = paste_fragments(tokens.into_iter().collect(), false);
+
+        // With empty braces, syn can parse the header.
+        header.push(with_contents(&body, TokenStream::new()));
+        let header = paste_fragments(header.into_iter().collect());
         let mut block = Self::parse_header.parse2(header).ok()?;
-        let items = paste_fragments(body.stream(), true);
-        errors.extend((|input: ParseStream| block.parse_items(input)).parse2(items).err());
+
+        let parse_items = |input: ParseStream| block.parse_items(input);
+        errors.record(parse_items.parse2(paste_fragments_in_items(body.stream())));
         Some(block)
     }
 
     /// A step of its own, as a `cfg_attr` may hold options and so must be decided first.
-    pub fn read_options(&mut self, errors: &mut Errors) {
-        for getter in self.methods.iter_mut().filter(|method| method.may_be_getter()) {
-            getter.options = getter_options(&mut getter.attributes, errors);
+    pub fn read_getter_options(&mut self, errors: &mut Errors) {
+        for method in &mut self.methods {
+            if method.may_be_getter() {
+                method.options = getter_options(&mut method.attributes, errors);
+            }
         }
     }
 
     fn parse_header(input: ParseStream) -> syn::Result<Self> {
         let attributes = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
+        // The keyword is second in `unsafe trait`.
         let header = if input.peek(Token![trait]) || input.peek2(Token![trait]) {
             Header::Trait(input.parse()?)
         } else {
             Header::Impl(input.parse()?)
         };
-        let (methods, others, malformed) = Default::default();
-        Ok(Self { attributes, visibility, header, methods, others, malformed })
+        Ok(Self {
+            attributes,
+            visibility,
+            header,
+            methods: Vec::new(),
+            other_items: Vec::new(),
+            malformed_items: Vec::new(),
+        })
     }
 
     fn parse_items(&mut self, input: ParseStream) -> syn::Result<()> {
@@ -95,10 +98,10 @@ impl Block {
         while !input.is_empty() {
             if let Some(method) = attempt(input, Method::parse) {
                 self.methods.push(method);
-            } else if let Some(other) = attempt(input, Other::parse) {
-                self.others.push(other);
+            } else if let Some(item) = attempt(input, OtherItem::parse) {
+                self.other_items.push(item);
             } else {
-                self.malformed.push(input.span());
+                self.malformed_items.push(input.span());
                 skip_item(input)?;
             }
         }
@@ -106,30 +109,27 @@ impl Block {
     }
 }
 
+/// Consumes nothing if `parse` fails.
 fn attempt<T>(input: ParseStream, parse: fn(ParseStream) -> syn::Result<T>) -> Option<T> {
     let ahead = input.fork();
-    parse(&ahead).ok().inspect(|_| input.advance_to(&ahead))
+    let parsed = parse(&ahead).ok()?;
+    input.advance_to(&ahead);
+    Some(parsed)
 }
 
 /// Goes past the next `;` or body.
 fn skip_item(input: ParseStream) -> syn::Result<()> {
-    loop {
-        let is_last = input.peek(Token![;]) || input.peek(token::Brace);
+    while !input.is_empty() {
+        let may_end_item = input.peek(Token![;]) || input.peek(token::Brace);
         input.parse::<TokenTree>()?;
-        if input.is_empty() || (is_last && !input.peek(Token![;])) {
-            return Ok(());
+        if may_end_item && !input.peek(Token![;]) {
+            break;
         }
     }
+    Ok(())
 }
 
 impl Header {
-    pub fn generics_mut(&mut self) -> &mut Generics {
-        match self {
-            Self::Impl(header) => &mut header.generics,
-            Self::Trait(header) => &mut header.generics,
-        }
-    }
-
     pub fn generics(&self) -> &Generics {
         match self {
             Self::Impl(header) => &header.generics,
@@ -137,93 +137,69 @@ impl Header {
         }
     }
 
+    pub fn generics_mut(&mut self) -> &mut Generics {
+        match self {
+            Self::Impl(header) => &mut header.generics,
+            Self::Trait(header) => &mut header.generics,
+        }
+    }
+
+    /// The header, and then the items in braces.
     pub fn with_items(&self, items: &TokenStream) -> TokenStream {
-        let (tokens, before_parameters) = match self.clone() {
+        let block = match self.clone() {
             Self::Impl(mut header) => {
                 header.items.push(ImplItem::Verbatim(items.clone()));
-                (header.into_token_stream(), "impl".to_owned())
+                header.into_token_stream()
             }
             Self::Trait(mut header) => {
                 header.items.push(TraitItem::Verbatim(items.clone()));
-                (header.to_token_stream(), header.ident.to_string())
+                header.into_token_stream()
             }
         };
-        let mut tokens: Vec<_> = tokens.into_iter().collect();
-        let position = tokens.iter().position(|token| is_word(token, &before_parameters));
-        if let Some(position) = position.filter(|_| self.generics().params.is_empty()) {
-            tokens.splice(position + 1..=position, no_parameters(&tokens[position]));
+        if !self.generics().params.is_empty() {
+            return block;
         }
-        tokens.into_iter().collect()
+        // syn prints no brackets for an empty list of parameters.
+        match self {
+            Self::Impl(_) => add_empty_parameters(block, "impl"),
+            Self::Trait(header) => add_empty_parameters(block, &header.ident.to_string()),
+        }
     }
 }
 
-impl Other {
+fn add_empty_parameters(block: TokenStream, after_word: &str) -> TokenStream {
+    let mut output = TokenStream::new();
+    let mut is_added = false;
+    for token in block {
+        token.to_tokens(&mut output);
+        if !is_added && is_word(&token, after_word) {
+            output.extend(no_parameters(&token));
+            is_added = true;
+        }
+    }
+    output
+}
+
+impl OtherItem {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let attributes = input.call(Attribute::parse_outer)?;
-        // This also takes what only a trait allows, as plain tokens.
-        Ok(Self { attributes, tokens: input.parse::<ImplItem>()?.into_token_stream() })
-    }
-}
-
-impl Method {
-    pub fn parse(input: ParseStream) -> syn::Result<Self> {
-        let attributes = input.call(Attribute::parse_outer)?;
-        let (visibility, signature) = (input.parse()?, input.parse()?);
-        let body = if input.peek(token::Brace) {
-            Some(input.parse::<TokenTree>()?.into())
-        } else {
-            // If it is missing, the compiler has said so already.
-            input.parse::<Option<Token![;]>>()?;
-            None
-        };
-        Ok(Self { attributes, visibility, signature, body, options: GetterOptions::default() })
-    }
-
-    pub fn name(&self) -> String {
-        self.signature.ident.unraw().to_string()
-    }
-
-    pub fn may_be_getter(&self) -> bool {
-        self.body.is_none() && !self.looks_like_setter()
-    }
-
-    /// `fn set_up(&self) -> Option<bool>` has no value to set, and is a getter.
-    pub fn looks_like_setter(&self) -> bool {
-        let returns_nothing = match &self.signature.output {
-            ReturnType::Default => true,
-            ReturnType::Type(_, ty) => is_unit(ty) && self.signature.inputs.len() > 1,
-        };
-        self.name().starts_with("set_") && (returns_nothing || self.has_own_arguments())
-    }
-
-    /// Whether it takes anything but the receiver and what is spelled as a scope.
-    pub fn has_own_arguments(&self) -> bool {
-        !self.signature.inputs.iter().skip(1).all(is_spelled_as_scope)
+        // This also takes what only a trait allows, such as `type Unit;`, as plain tokens.
+        let item: ImplItem = input.parse()?;
+        Ok(Self { attributes, tokens: item.into_token_stream() })
     }
 }
 
 impl ToTokens for Block {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attributes, visibility, header, methods, others, .. } = self;
-        let block = header.with_items(&quote!(#(#methods)* #(#others)*));
-        tokens.extend(quote!(#(#attributes)* #visibility #block));
+    fn to_tokens(&self, output: &mut TokenStream) {
+        let Self { attributes, visibility, header, methods, other_items, .. } = self;
+        let block = header.with_items(&quote!(#(#methods)* #(#other_items)*));
+        output.extend(quote!(#(#attributes)* #visibility #block));
     }
 }
 
-impl ToTokens for Other {
+impl ToTokens for OtherItem {
     fn to_tokens(&self, output: &mut TokenStream) {
         let Self { attributes, tokens } = self;
         output.extend(quote!(#(#attributes)* #tokens));
-    }
-}
-
-impl ToTokens for Method {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        let Self { attributes, visibility, signature, body, .. } = self;
-        tokens.extend(quote!(#(#attributes)* #visibility #signature));
-        match body {
-            Some(body) => body.to_tokens(tokens),
-            None => Token![;](signature.paren_token.span.close()).to_tokens(tokens),
-        }
     }
 }

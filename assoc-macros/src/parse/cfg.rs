@@ -1,9 +1,14 @@
-//! Has the compiler decide `cfg` and `cfg_attr` on the block's items.
+//! Has the compiler decide the `cfg` and `cfg_attr` on the block's items.
 //!
 //! They reach a macro unevaluated, yet can change a property's options, its setter and the trait's
-//! bounds. So the block is emitted twice, for one condition true and false, and the copy that
-//! survives comes back to the attribute. A `cfg` that holds ends up on its item again, as rustdoc
-//! makes its badges from those.
+//! bounds. So a block with an item under `#[cfg(unix)]` first expands to two copies of itself:
+//!
+//! ```text
+//! #[cfg(unix)]      #[associated_property] impl … { /* with the item */ }
+//! #[cfg(not(unix))] #[associated_property] impl … { /* without it */ }
+//! ```
+//!
+//! The copy that survives comes back to the attribute, which goes on to the next condition.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -17,60 +22,86 @@ use crate::options::BlockOptions;
 use crate::paste::paste_fragments;
 use crate::tokens::is_punct;
 
-/// What a `cfg` that holds is called until all are decided.
-const HOLDS: &str = "__cfg_that_holds";
+/// A `cfg` that holds must stay on its item, as rustdoc makes a badge of it. Until all conditions are
+/// decided it goes by this name, so that it is not decided again.
+const CFG_THAT_HOLDS: &str = "__cfg_that_holds";
 
+/// A `cfg` or a `cfg_attr`.
 struct Conditional {
     condition: TokenStream,
-    /// `None` for `cfg`.
-    attributes: Option<Punctuated<Meta, Token![,]>>,
+    effect: Effect,
 }
 
+/// What happens if the condition holds.
+enum Effect {
+    KeepsItem,
+    AddsAttributes(Punctuated<Meta, Token![,]>),
+}
+
+/// The two copies for the block's first condition. `None` once all are decided.
 pub fn split_on_cfg(
     block: &mut Block,
     options: &BlockOptions,
     option_tokens: TokenStream,
 ) -> Option<TokenStream> {
-    let of_methods = block.methods.iter_mut().flat_map(|it| &mut it.attributes);
-    let all: Vec<_> =
-        of_methods.chain(block.others.iter_mut().flat_map(|it| &mut it.attributes)).collect();
-    let Some(Conditional { condition, .. }) = all.iter().find_map(|it| Conditional::parse(it))
-    else {
-        all.into_iter().filter(|it| it.path().is_ident(HOLDS)).for_each(|it| rename(it, "cfg"));
+    let first = item_attributes(block).find_map(|attribute| Conditional::parse(attribute));
+    let Some(Conditional { condition, .. }) = first else {
+        for attribute in item_attributes(block) {
+            if attribute.path().is_ident(CFG_THAT_HOLDS) {
+                rename(attribute, "cfg");
+            }
+        }
         return None;
     };
-    let [if_true, if_false] = [true, false].map(|holds| {
-        let (mut block, condition) = (block.clone(), condition.to_string());
-        block.methods.retain_mut(|it| assume(&mut it.attributes, &condition, holds));
-        block.others.retain_mut(|it| assume(&mut it.attributes, &condition, holds));
-        block
-    });
+
+    let if_true = assuming(block, &condition, true);
+    let if_false = assuming(block, &condition, false);
     let runtime = options.runtime(Span::call_site());
-    let option_tokens = paste_fragments(option_tokens, false);
-    let again = quote!(#[#runtime::associated_property(#option_tokens)]);
+    let option_tokens = paste_fragments(option_tokens);
+    let attribute = quote!(#[#runtime::associated_property(#option_tokens)]);
     Some(quote! {
-        #[cfg(#condition)] #again #if_true
-        #[cfg(not(#condition))] #again #if_false
+        #[cfg(#condition)] #attribute #if_true
+        #[cfg(not(#condition))] #attribute #if_false
     })
 }
 
+fn item_attributes(block: &mut Block) -> impl Iterator<Item = &mut Attribute> {
+    let of_methods = block.methods.iter_mut().flat_map(|method| &mut method.attributes);
+    let of_other_items = block.other_items.iter_mut().flat_map(|item| &mut item.attributes);
+    of_methods.chain(of_other_items)
+}
+
+/// A copy of the block with one condition decided.
+fn assuming(block: &Block, condition: &TokenStream, holds: bool) -> Block {
+    let condition = condition.to_string();
+    let mut block = block.clone();
+    block.methods.retain_mut(|method| decide(&mut method.attributes, &condition, holds));
+    block.other_items.retain_mut(|item| decide(&mut item.attributes, &condition, holds));
+    block
+}
+
 /// Decides one condition in an item's attributes, and returns whether the item stays.
-fn assume(attributes: &mut Vec<Attribute>, condition: &str, holds: bool) -> bool {
+fn decide(attributes: &mut Vec<Attribute>, condition: &str, holds: bool) -> bool {
     for mut attribute in std::mem::take(attributes) {
-        let decided =
-            Conditional::parse(&attribute).filter(|it| it.condition.to_string() == condition);
-        match (decided.map(|decided| decided.attributes), holds) {
-            (None, _) => attributes.push(attribute),
-            (Some(None), false) => return false,
-            (Some(None), true) => {
-                rename(&mut attribute, HOLDS);
+        let effect = match Conditional::parse(&attribute) {
+            Some(found) if found.condition.to_string() == condition => found.effect,
+            _ => {
+                attributes.push(attribute);
+                continue;
+            }
+        };
+        match effect {
+            Effect::KeepsItem if holds => {
+                rename(&mut attribute, CFG_THAT_HOLDS);
                 attributes.push(attribute);
             }
-            (Some(Some(metas)), true) => {
-                attributes
-                    .extend(metas.into_iter().map(|meta| Attribute { meta, ..attribute.clone() }));
+            Effect::KeepsItem => return false,
+            Effect::AddsAttributes(added) if holds => {
+                for meta in added {
+                    attributes.push(Attribute { meta, ..attribute.clone() });
+                }
             }
-            (Some(Some(_)), false) => {}
+            Effect::AddsAttributes(_) => {}
         }
     }
     true
@@ -83,15 +114,22 @@ fn rename(attribute: &mut Attribute, name: &str) {
 }
 
 impl Conditional {
-    /// A malformed one is left for the compiler to report.
+    /// `None` for any other attribute. A malformed one is left for the compiler to report.
     fn parse(attribute: &Attribute) -> Option<Self> {
         let list = attribute.meta.require_list().ok()?;
-        let name = list.path.get_ident().filter(|name| *name == "cfg" || *name == "cfg_attr")?;
+        let is_cfg = list.path.is_ident("cfg");
+        if !is_cfg && !list.path.is_ident("cfg_attr") {
+            return None;
+        }
+
         let mut tokens = list.tokens.clone().into_iter();
         let condition: TokenStream =
             tokens.by_ref().take_while(|token| !is_punct(token, ',')).collect();
+        if condition.is_empty() {
+            return None;
+        }
         let rest = Punctuated::parse_terminated.parse2(tokens.collect()).ok()?;
-        let attributes = (name == "cfg_attr").then_some(rest);
-        (!condition.is_empty()).then_some(Self { condition, attributes })
+        let effect = if is_cfg { Effect::KeepsItem } else { Effect::AddsAttributes(rest) };
+        Some(Self { condition, effect })
     }
 }

@@ -24,7 +24,7 @@ pub fn is_options_attribute(attribute: &Attribute) -> bool {
 
 pub fn block_options(tokens: TokenStream, errors: &mut Errors) -> BlockOptions {
     let mut reader = Reader::<BlockOptions>::new(errors);
-    reader.read_list(paste_fragments(tokens, false));
+    reader.read_list(paste_fragments(tokens));
     reader.options
 }
 

@@ -38,18 +38,23 @@ impl Policy {
     /// Refuses all but the five names, even if [`Self::guess`] knows what is meant.
     pub fn check_spelling(literal: &LitStr) -> syn::Result<()> {
         let word = literal.value();
-        let remedy = match Self::guess(&word).map(Self::name) {
-            Some(name) if name == word => return Ok(()),
-            Some(name) => format!("use {name:?}"),
+        let remedy = match Self::guess(&word) {
+            Some(policy) if policy.name() == word => return Ok(()),
+            Some(policy) => format!("use {:?}", policy.name()),
             None => format!("the policies are {}", Self::CHOICES),
         };
         refuse(literal, format!("unknown policy {word:?}; {remedy}"))
     }
 
+    /// The policy that a word likely means: a misspelling, a synonym or Objective-C's constant.
     pub fn guess(word: &str) -> Option<Self> {
         let word = word.to_lowercase();
-        let word = word.rsplit("objc_association").next()?;
-        closest(word, ALL.map(|policy| (policy.name(), policy)).into_iter().chain(SYNONYMS))
+        let word = match word.rsplit_once("objc_association") {
+            Some((_, after_prefix)) => after_prefix,
+            None => &word,
+        };
+        let names = ALL.map(|policy| (policy.name(), policy));
+        closest(word, names.into_iter().chain(SYNONYMS))
     }
 
     pub fn name(self) -> &'static str {

@@ -98,7 +98,7 @@ fn the_seeds_are_valid_but_for_the_last() {
         let mut errors = crate::Errors::default();
         let mut block = crate::Block::parse(block, &mut errors).unwrap();
         let options = crate::parse::block_options(options, &mut errors);
-        block.read_options(&mut errors);
+        block.read_getter_options(&mut errors);
         crate::validate::extension(&crate::Extension::new(block, options), &mut errors);
         errors.first().is_some()
     };

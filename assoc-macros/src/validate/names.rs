@@ -5,71 +5,83 @@ use std::collections::HashMap;
 use syn::ext::IdentExt;
 
 use crate::errors::{Errors, closest};
-use crate::model::{Extension, option_behind};
-use crate::options::GetterOptions;
+use crate::model::{Extension, Getters};
 use crate::parse::Method;
+use crate::role::Role;
 
 pub fn of_methods(extension: &Extension, errors: &mut Errors) {
-    let getters = extension.properties.iter().map(|property| &property.getter);
-    let options = getters.map(|it| (it.name(), it.options.clone())).collect();
+    let getters = Getters::new(extension.properties.iter().map(|property| &property.getter));
+    // For each name so far, the token to blame if it comes again. The methods that the user wrote go
+    // first, so that a clash with a generated one points at them.
     let mut taken = HashMap::new();
-    for method in &extension.helpers {
-        match stray(method, &options) {
-            Some(message) => errors.at(&method.signature.ident, message),
-            None => _ = taken.insert(method.name(), &method.signature.ident),
+
+    for helper in &extension.helpers {
+        if let Some(message) = mistaken_accessor(helper, &getters) {
+            errors.at(&helper.signature.ident, message);
+        } else {
+            taken.insert(helper.name(), &helper.signature.ident);
         }
     }
-    // What the user wrote has its name before what is generated.
-    let mut distinct = Vec::new();
+
+    let mut distinct_properties = Vec::new();
     for property in &extension.properties {
         let getter = &property.getter.signature.ident;
-        match taken.insert(property.name(), getter) {
-            Some(_) => {
-                errors.at(getter, format!("`{getter}` is declared twice; rename or remove one"))
-            }
-            None => distinct.push(property),
+        if taken.insert(property.name(), getter).is_some() {
+            errors.at(getter, format!("`{getter}` is declared twice; rename or remove one"));
+        } else {
+            distinct_properties.push(property);
         }
     }
-    for property in distinct {
+
+    for property in distinct_properties {
         let owner = property.name();
-        for name in property.roles()[1..].iter().map(|role| role.method_name(&owner)) {
-            if let Some(other) = taken.insert(name.clone(), &property.getter.signature.ident) {
-                errors.at(
-                    other,
-                    format!("the property `{owner}` generates `{name}` too; rename one"),
-                );
+        for role in property.roles() {
+            if role == Role::Get {
+                continue;
+            }
+            let name = role.method_name(&owner);
+            if let Some(earlier) = taken.insert(name.clone(), &property.getter.signature.ident) {
+                let message = format!("the property `{owner}` generates `{name}` too; rename one");
+                errors.at(earlier, message);
             }
         }
     }
-    if let Some(reset) = extension.reset().filter(|it| taken.contains_key(&it.unraw().to_string()))
-    {
-        errors.at(reset, format!("the block has a method `{reset}` already; rename one"));
+
+    if let Some(reset) = extension.reset() {
+        if taken.contains_key(&reset.unraw().to_string()) {
+            errors.at(reset, format!("the block has a method `{reset}` already; rename one"));
+        }
     }
 }
 
-/// The mistake, if a method that passes through was meant for an accessor.
-fn stray(method: &Method, getters: &HashMap<String, GetterOptions>) -> Option<String> {
+/// The error, if a method that no property took was meant for an accessor.
+fn mistaken_accessor(method: &Method, getters: &Getters) -> Option<String> {
     let name = method.name();
-    let getter = name.strip_prefix("set_").filter(|_| method.looks_like_setter());
-    if getter.is_some_and(|getter| getters.contains_key(getter)) {
+    let set_property = Role::Set.property_name(&name).filter(|_| method.looks_like_setter());
+    // A property takes the first setter that is written for it.
+    if set_property.is_some_and(|property| getters.contains(property)) {
         return Some(format!("`{name}` is declared twice; remove one"));
-    } else if method.body.is_some() {
+    }
+    if method.body.is_some() {
         return None;
-    } else if let Some((getter, accessor)) = option_behind(method, getters) {
-        let remedy = match accessor.is_added {
-            true => format!("the option `{}` generates it", accessor.keyword.name()),
-            false => format!(
-                "give `{getter}` the option `{}`, which generates it",
-                accessor.keyword.name()
-            ),
+    }
+
+    if let Some((getter, accessor)) = getters.accessor_declared_by(method) {
+        let option = accessor.keyword.name();
+        let remedy = if getters.has_accessor(&getter, accessor.role) {
+            format!("the option `{option}` generates it")
+        } else {
+            format!("give `{getter}` the option `{option}`, which generates it")
         };
         return Some(format!("remove this declaration of `{name}`; {remedy}"));
     }
-    let (getter, mut names) = (getter.unwrap_or(&name), Vec::from_iter(getters.keys()));
-    names.sort();
-    let remedy = match closest(getter, names.into_iter().map(|name| (name.as_str(), name))) {
-        Some(name) => format!("did you mean `set_{name}`?"),
-        None => format!("declare `fn {getter}(&self) -> …;`, or give this a body"),
+
+    // Any other method without a body would have become a getter.
+    let property = set_property.unwrap_or(&name);
+    let candidates = getters.sorted_names().into_iter().map(|getter| (getter, getter));
+    let remedy = match closest(property, candidates) {
+        Some(getter) => format!("did you mean `set_{getter}`?"),
+        None => format!("declare `fn {property}(&self) -> …;`, or give this a body"),
     };
     Some(format!("this setter matches no getter; {remedy}"))
 }

@@ -22,7 +22,7 @@ pub fn of_block(extension: &Extension, errors: &mut Errors) {
             refuse_options(&setter.attributes, errors);
         }
     }
-    for item in &extension.others {
+    for item in &extension.other_items {
         refuse_options(&item.attributes, errors);
     }
     check_id(extension, errors);

@@ -2,9 +2,9 @@
 
 use quote::ToTokens;
 use syn::visit::{self, Visit};
-use syn::{Error, Generics, Lifetime, Type};
+use syn::{Error, Expr, Lifetime, ParenthesizedGenericArguments, Type};
 
-use crate::errors::refuse;
+use crate::errors::reworded;
 use crate::model::{Property, ScopeParameter};
 use crate::parse::Header;
 use crate::tokens::mentions;
@@ -27,122 +27,163 @@ const LISTED_IN_SCOPE: &str = "a listed host is a named type that borrows only f
                                lifetime; name that, and use no other: `list = &'a Node<'a>`";
 
 pub fn check(header: &Header, property: &Property) -> syn::Result<()> {
-    search(header, property).result
+    match fault_in_return_type(header, property) {
+        Some(fault) => Err(fault.error),
+        None => Ok(()),
+    }
 }
 
 /// A listed host is kept like a value.
-pub fn check_listed(header: &Header, property: &Property, host: &Type) -> syn::Result<()> {
-    let (generics, scope) = (&property.generics, property.scope.as_ref());
-    let mut search = Search { header, generics, scope, result: Ok(()), is_ill_formed: false };
-    search.visit_type(host);
-    search.result.or_else(|error| match scope {
-        Some(_) => refuse(error.to_compile_error(), LISTED_IN_SCOPE),
-        None => refuse(error.to_compile_error(), LISTED),
-    })
+pub fn check_listed_host(header: &Header, property: &Property, host: &Type) -> syn::Result<()> {
+    let Some(fault) = fault_in(host, header, property) else { return Ok(()) };
+    let message = if property.scope.is_some() { LISTED_IN_SCOPE } else { LISTED };
+    Err(reworded(&fault.error, message))
 }
 
-/// Whether the compiler would refuse the type too, wherever it is repeated.
+/// Whether the compiler would refuse the getter's type too, wherever that is repeated.
 pub fn is_ill_formed(header: &Header, property: &Property) -> bool {
-    search(header, property).is_ill_formed
+    fault_in_return_type(header, property).is_some_and(|fault| fault.is_ill_formed)
 }
 
-/// Whether the impl's type has a lifetime other than the scope's.
-pub fn host_borrows(header: &Header, generics: &Generics, scope: Option<&ScopeParameter>) -> bool {
+/// Whether the impl's type has a lifetime other than that of the property's scope.
+pub fn host_borrows(header: &Header, property: &Property) -> bool {
     let Header::Impl(implementation) = header else { return false };
-    let mut search = Search { header, generics, scope, result: Ok(()), is_ill_formed: false };
-    if !mentions(&implementation.self_ty, "Self") {
-        search.visit_type(&implementation.self_ty);
-    }
-    search.result.is_err()
+    let host = &implementation.self_ty;
+    // The search looks up `Self` here, so `impl Ext for Box<Self>` would keep it going for ever.
+    !mentions(host, "Self") && fault_in(host, header, property).is_some()
 }
 
-fn search<'a>(header: &'a Header, property: &'a Property) -> Search<'a> {
-    let (Property { generics, value, .. }, scope) = (property, property.scope.as_ref());
-    let mut search = Search { header, generics, scope, result: Ok(()), is_ill_formed: false };
-    let present = inside("Option", &value.returned).unwrap_or(&value.returned);
-    match scope.map(|scope| scope.lent(present)) {
-        None => search.visit_type(&value.returned),
-        Some(Some(_)) if as_reference(present).is_some_and(|loan| loan.mutability.is_some()) => {
-            let message =
-                "a getter lends by `&`; remove `mut`, and add the option `mutable` for `x_mut`";
-            search.result = refuse(present, message);
-        }
-        Some(Some(lent)) if is_written_unsized(lent, generics) => {
+struct Fault {
+    error: Error,
+    /// Whether no signature may have the type, as opposed to only no property.
+    is_ill_formed: bool,
+}
+
+impl Fault {
+    fn unstorable(tokens: impl ToTokens, message: &str) -> Self {
+        Self { error: Error::new_spanned(tokens, message), is_ill_formed: false }
+    }
+
+    fn ill_formed(tokens: impl ToTokens, message: &str) -> Self {
+        Self { error: Error::new_spanned(tokens, message), is_ill_formed: true }
+    }
+}
+
+fn fault_in_return_type(header: &Header, property: &Property) -> Option<Fault> {
+    let returned = &property.value.returned;
+    let present = inside("Option", returned).unwrap_or(returned);
+    if let Some(fault) = mutable_reference(present, property.scope.as_ref()) {
+        return Some(fault);
+    }
+    let Some(scope) = &property.scope else { return fault_in(returned, header, property) };
+
+    match scope.lent(present) {
+        Some(lent) if is_written_unsized(lent, &property.generics) => {
             let message = "this lends the stored value, which must be sized; return `&String`, \
                            `&Vec<…>` or `&Box<…>`, or to store the reference itself, give it \
                            the scope's lifetime";
-            search.found(present, message, true);
+            Some(Fault::ill_formed(present, message))
         }
-        Some(None) if inside("Lent", present).is_some() => {
-            search.result =
-                refuse(present, "a scope lends plain references; write `&V` in place of `Lent<V>`");
+        Some(lent) => fault_in(lent, header, property),
+        None if inside("Lent", present).is_some() => {
+            let message = "a scope lends plain references; write `&V` in place of `Lent<V>`";
+            Some(Fault::unstorable(present, message))
         }
-        Some(lent) => search.visit_type(lent.unwrap_or(present)),
+        None => fault_in(present, header, property),
     }
-    search
+}
+
+/// A getter that returns `&mut V` is meant for changing the value in place.
+fn mutable_reference(present: &Type, scope: Option<&ScopeParameter>) -> Option<Fault> {
+    let reference = as_reference(present)?;
+    reference.mutability?;
+    let is_static = reference.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident == "static");
+    let message = match scope {
+        Some(scope) if scope.lent(present).is_some() => {
+            "a getter lends by `&`; remove `mut`, and add the option `mutable` for `x_mut`"
+        }
+        None if !is_static => {
+            "a getter cannot return `&mut`; return the value itself, and add the option `mutable`, \
+             whose `x_mut()` changes it in place"
+        }
+        // A reference that lives long enough is the stored value, and no loan.
+        _ => return None,
+    };
+    Some(Fault::unstorable(present, message))
+}
+
+fn fault_in(ty: &Type, header: &Header, property: &Property) -> Option<Fault> {
+    let mut search = Search { header, property, first_fault: None };
+    search.visit_type(ty);
+    search.first_fault
 }
 
 struct Search<'a> {
     header: &'a Header,
-    generics: &'a Generics,
-    scope: Option<&'a ScopeParameter>,
-    result: Result<(), Error>,
-    is_ill_formed: bool,
+    property: &'a Property,
+    first_fault: Option<Fault>,
 }
 
 impl Search<'_> {
-    fn found(&mut self, tokens: impl ToTokens, message: &str, is_ill_formed: bool) {
-        if self.result.is_ok() {
-            (self.result, self.is_ill_formed) = (refuse(tokens, message), is_ill_formed);
+    fn found(&mut self, fault: Fault) {
+        if self.first_fault.is_none() {
+            self.first_fault = Some(fault);
         }
     }
 
     fn found_borrow(&mut self, tokens: impl ToTokens) {
-        self.found(tokens, if self.scope.is_some() { BORROWS_IN_SCOPE } else { BORROWS }, false);
+        let message = if self.property.scope.is_some() { BORROWS_IN_SCOPE } else { BORROWS };
+        self.found(Fault::unstorable(tokens, message));
     }
 
     fn visit_lent(&mut self, lent: &Type) {
-        let (tokens, message) = match inside("Lent", lent) {
-            None => (lent, "`Lent` takes the value's type and no lifetime: `Lent<V>`"),
-            Some(value) if is_written_unsized(value, self.generics) => {
-                (value, "a value must be sized; store a `String`, `Vec` or `Box` of this")
+        match inside("Lent", lent) {
+            None => {
+                let message = "`Lent` takes the value's type and no lifetime: `Lent<V>`";
+                self.found(Fault::ill_formed(lent, &format!("{message}{OWN_LENT}")));
             }
-            Some(value) => return self.visit_type(value),
-        };
-        self.found(tokens, &format!("{message}{OWN_LENT}"), true);
+            Some(value) if is_written_unsized(value, &self.property.generics) => {
+                let message = "a value must be sized; store a `String`, `Vec` or `Box` of this";
+                self.found(Fault::ill_formed(value, &format!("{message}{OWN_LENT}")));
+            }
+            Some(value) => self.visit_type(value),
+        }
     }
 }
 
 impl Visit<'_> for Search<'_> {
     fn visit_type(&mut self, ty: &Type) {
+        let is_self = as_ident(ty).is_some_and(|name| name == "Self");
         match ty {
             Type::Reference(reference) if reference.lifetime.is_none() => self.found_borrow(ty),
             Type::ImplTrait(_) | Type::Infer(_) => {
-                self.found(ty, "a property needs a named type, such as `Arc<dyn Trait>`", true);
+                let message = "a property needs a named type, such as `Arc<dyn Trait>`";
+                self.found(Fault::ill_formed(ty, message));
             }
-            // Without arguments, it is the user's own.
+            // A `Lent` without arguments is a type of the user's own.
             Type::Path(_) if is_named(ty, &["Lent"]) && first_argument(ty).is_some() => {
-                self.visit_lent(ty)
+                self.visit_lent(ty);
             }
-            _ if self.scope.is_some() && as_ident(ty).is_some_and(|name| name == "Self") => {
-                if host_borrows(self.header, self.generics, self.scope) {
+            _ if is_self && self.property.scope.is_some() => {
+                if host_borrows(self.header, self.property) {
                     self.found_borrow(ty);
                 }
             }
-            // Its elided lifetimes are its own.
+            // `fn(&str)` borrows nothing.
             Type::FnPtr(_) => {}
             _ => visit::visit_type(self, ty),
         }
     }
 
-    fn visit_parenthesized_generic_arguments(&mut self, _: &syn::ParenthesizedGenericArguments) {}
-
-    fn visit_expr(&mut self, _: &syn::Expr) {}
+    // Nor does `Fn(&str)`, or an array's length.
+    fn visit_parenthesized_generic_arguments(&mut self, _: &ParenthesizedGenericArguments) {}
+    fn visit_expr(&mut self, _: &Expr) {}
 
     fn visit_lifetime(&mut self, lifetime: &Lifetime) {
-        let is_param = self.generics.lifetimes().any(|param| param.lifetime == *lifetime);
-        let is_scopes = self.scope.is_some_and(|scope| scope.lifetime == *lifetime);
-        if (is_param && !is_scopes) || lifetime.ident == "_" {
+        let Property { generics, scope, .. } = self.property;
+        let is_parameter = generics.lifetimes().any(|parameter| parameter.lifetime == *lifetime);
+        let is_of_scope = scope.as_ref().is_some_and(|scope| scope.lifetime == *lifetime);
+        if (is_parameter && !is_of_scope) || lifetime.ident == "_" {
             self.found_borrow(lifetime);
         }
     }

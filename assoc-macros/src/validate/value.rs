@@ -4,73 +4,92 @@ use syn::Type;
 
 use super::storable::OWN_LENT;
 use crate::errors::refuse;
-use crate::model::{Property, Value};
+use crate::model::Property;
 use crate::parse::{Header, Policy};
-use crate::types::{as_ident, bare, is_generic_container, is_named, is_parameter, split};
+use crate::types::{as_ident, bare, is_generic_container, is_named, is_parameter, last_name};
 
 pub fn check(header: &Header, property: &Property) -> syn::Result<()> {
     check_default(property)?;
-    let Property { value: Value { present, stored, lends, .. }, policy, .. } = property;
-    let lending = if policy.copies() { Policy::CopyNonatomic } else { Policy::RetainNonatomic };
-    if *lends && *policy != lending {
-        let (name, lending) = (policy.name(), lending.name());
-        let clash = if is_named(present, &["Lent"]) { OWN_LENT } else { "" };
-        let message = format!(
-            "the policy {name:?} does not lend; return the value itself, \
-             or use {lending:?}, which is thread-safe too{clash}"
-        );
-        refuse(present, message)
-    } else if policy.copies() && !property.value.is_alias && is_opaque(stored, header) {
-        let message = "a copy policy cannot tell whether this type is a pointer, whose `clone` \
-                       would not copy; write a type such as `Arc<T>`, or use \"retain\"";
-        refuse(stored, message)
-    } else {
-        Ok(())
-    }
+    check_lending(property)?;
+    check_copying(header, property)
 }
 
 fn check_default(property: &Property) -> syn::Result<()> {
-    let Value { returned, is_optional, lends, .. } = &property.value;
-    match property.getter.options.default_or_fallback() {
-        Some(_) if *is_optional => {
-            let forms = match property.scope {
-                Some(_) => "`&…` or `&Option<…>`",
-                None => "`Lent<…>` or `Lent<Option<…>>`",
-            };
-            let reason = "with a default there is always a value to lend";
-            refuse(returned, format!("{reason}; return {forms}, or remove `default`"))
-        }
-        Some(fallback) if *lends && !property.has_default() => {
-            let message = "a `fallback` is not stored, so there is nothing to lend; \
-                           return the value itself or an `Option`, or use `default`";
-            refuse(&fallback.token, message)
-        }
-        None if !is_optional => {
-            let message = "this getter needs a default for when the property is unset; return an \
-                           `Option`, or add `#[associated_property(default)]` or `(default = …)`";
-            let clash =
-                split(returned).filter(|_| is_generic_container(returned, &property.generics));
-            let clash = clash.map(|(name, _)| {
-                format!("\nif this `{name}` is your alias of `Option`, give it another name")
-            });
-            refuse(returned, message.to_owned() + &clash.unwrap_or_default())
-        }
-        _ => Ok(()),
+    let value = &property.value;
+    let Some(option) = property.options().default_or_fallback() else {
+        return if value.is_optional { Ok(()) } else { refuse_missing_default(property) };
+    };
+    // With a default, only an `Option` of a loan counts as optional.
+    if value.is_optional {
+        let forms = match property.scope {
+            Some(_) => "`&…` or `&Option<…>`",
+            None => "`Lent<…>` or `Lent<Option<…>>`",
+        };
+        let reason = "with a default there is always a value to lend";
+        return refuse(&value.returned, format!("{reason}; return {forms}, or remove `default`"));
     }
+    if value.lends && !property.has_default() {
+        let message = "a `fallback` is not stored, so there is nothing to lend; \
+                       return the value itself or an `Option`, or use `default`";
+        return refuse(&option.token, message);
+    }
+    Ok(())
 }
 
-/// Whether it is a type parameter, or an associated type of one.
-fn is_opaque(ty: &Type, header: &Header) -> bool {
-    let Type::Path(path) = bare(ty) else { return false };
-    if let Some(qself) = &path.qself {
-        return is_opaque(&qself.ty, header);
+fn refuse_missing_default(property: &Property) -> syn::Result<()> {
+    let returned = &property.value.returned;
+    let mut message = "this getter needs a default for when the property is unset; return an \
+                       `Option`, or add `#[associated_property(default)]` or `(default = …)`"
+        .to_owned();
+    if is_generic_container(returned, &property.generics) {
+        let name = last_name(returned).unwrap_or_default();
+        message += &format!("\nif this `{name}` is your alias of `Option`, give it another name");
     }
-    let first = path.path.segments.first().filter(|_| path.path.leading_colon.is_none());
-    first.is_some_and(|first| match header {
+    refuse(returned, message)
+}
+
+fn check_lending(property: &Property) -> syn::Result<()> {
+    let Property { value, policy, .. } = property;
+    let lending_policy =
+        if policy.copies() { Policy::CopyNonatomic } else { Policy::RetainNonatomic };
+    if !value.lends || *policy == lending_policy {
+        return Ok(());
+    }
+    let hint = if is_named(&value.present, &["Lent"]) { OWN_LENT } else { "" };
+    let message = format!(
+        "the policy {:?} does not lend; return the value itself, or use {:?}, which is \
+         thread-safe too{hint}",
+        policy.name(),
+        lending_policy.name(),
+    );
+    refuse(&value.present, message)
+}
+
+fn check_copying(header: &Header, property: &Property) -> syn::Result<()> {
+    let Property { value, policy, .. } = property;
+    if policy.copies() && !value.is_alias && could_be_any_type(&value.stored, header) {
+        let message = "a copy policy cannot tell whether this type is a pointer, whose `clone` \
+                       would not copy; write a type such as `Arc<T>`, or use \"retain\"";
+        return refuse(&value.stored, message);
+    }
+    Ok(())
+}
+
+/// Whether it is a type parameter, or an associated type of one: `T`, `T::Item` or `<T as A>::Item`.
+fn could_be_any_type(ty: &Type, header: &Header) -> bool {
+    let Type::Path(path) = bare(ty) else { return false };
+    if let Some(qualifier) = &path.qself {
+        return could_be_any_type(&qualifier.ty, header);
+    }
+    if path.path.leading_colon.is_some() {
+        return false;
+    }
+    let Some(first) = path.path.segments.first() else { return false };
+    match header {
         Header::Trait(_) if first.ident == "Self" => true,
         Header::Impl(header) if as_ident(ty).is_some_and(|name| name == "Self") => {
             is_parameter(&header.self_ty, &header.generics)
         }
-        _ => header.generics().type_params().any(|param| param.ident == first.ident),
-    })
+        _ => header.generics().type_params().any(|parameter| parameter.ident == first.ident),
+    }
 }

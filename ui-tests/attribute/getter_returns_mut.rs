@@ -1,0 +1,12 @@
+// fix: &mut Vec<u8> => Vec<u8>
+use std::sync::Arc;
+
+use assoc_runtime::associated_property;
+
+#[associated_property]
+pub impl Ext for Arc<u8> {
+    #[associated_property(default = Vec::new())]
+    fn log(&self) -> &mut Vec<u8>;
+}
+
+fn main() {}
