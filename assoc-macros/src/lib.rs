@@ -72,7 +72,7 @@ use crate::parse::Block;
 /// | Block | `id = expr` | For scoped properties: the host is the value of `expr`, and not the address of `self`. |
 /// | Block | `reset = name` | Adds `name()`, which unsets all the block's properties on one host and says how many were set. |
 /// | Block | `crate = path` | Where `assoc_runtime` is, when renamed or re-exported. |
-/// | Getter | `default`, `default = expr` | Stored at the first read. A getter that returns no `Option` needs this or a fallback. |
+/// | Getter | `default`, `default = expr` | Stored at the first read. A getter that returns no `Option` needs this or a fallback. Without `expr`, it is refused where a write to the getter's clone would be lost, as with `log().push(…)`. |
 /// | Getter | `fallback`, `fallback = expr` | Returned at each read of an unset property, and never stored. |
 /// | Getter | `readonly` | No setter. |
 /// | Getter | `take` | Adds `take_x()`, which unsets and returns. |

@@ -1,5 +1,6 @@
 //! What the attribute generates.
 
+mod bare_defaults;
 mod cfgs;
 mod declared_trait;
 mod forms;

@@ -17,7 +17,7 @@ type Shared = Arc<u8>;
 pub(self) impl<H: Holds<Shared> + Holds<Vec<Shared>> + ?Sized> ArcLinks for H {
     fn next(&self) -> Option<Shared>;
     fn lent_next(&self) -> Option<Lent<Shared>>;
-    #[associated_property(default)]
+    #[associated_property(default = Vec::new())]
     fn children(&self) -> Vec<Shared>;
 }
 

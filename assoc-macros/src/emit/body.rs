@@ -10,7 +10,7 @@ use syn::{FnArg, Pat, PatType, Signature, parse_quote};
 use super::context::Context;
 use super::expressions::{closure, self_span, with_self};
 use super::indirect::Indirect;
-use super::{policy, roles, scoped};
+use super::{lost_writes, policy, roles, scoped};
 use crate::parse::Method;
 use crate::paste::paste_place;
 use crate::role::Role;
@@ -87,7 +87,8 @@ pub fn of_accessor(
     // Every property has a getter, so what is only a check need not be in the other accessors.
     let host_check = scoped::check_host(context, &parameters);
     let value_check = policy::check_owned_value(context);
-    quote!(#host_check #value_check #statements)
+    let default_check = lost_writes::check(context);
+    quote!(#host_check #value_check #default_check #statements)
 }
 
 /// The expression that does an accessor's work.

@@ -12,6 +12,7 @@ mod dyn_compatibility;
 mod expressions;
 mod indirect;
 mod key;
+mod lost_writes;
 mod policy;
 mod reset;
 mod roles;

@@ -7,8 +7,8 @@ use quote::{ToTokens, quote};
 use syn::parse::discouraged::Speculative;
 use syn::parse::{ParseStream, Parser};
 use syn::{
-    AttrStyle, Attribute, Generics, ImplItem, ItemImpl, ItemTrait, Token, TraitItem, Visibility,
-    token,
+    AttrStyle, Attribute, Generics, ImplItem, ItemImpl, ItemTrait, Token, TraitItem, Type,
+    Visibility, token,
 };
 
 use super::method::Method;
@@ -16,6 +16,7 @@ use super::options::getter_options;
 use crate::errors::Errors;
 use crate::paste::{paste_fragments, paste_fragments_in_items};
 use crate::tokens::{is_word, no_parameters, with_contents};
+use crate::types::{bare, is_parameter};
 
 #[derive(Clone)]
 pub struct Block {
@@ -141,6 +142,26 @@ impl Header {
         match self {
             Self::Impl(header) => &mut header.generics,
             Self::Trait(header) => &mut header.generics,
+        }
+    }
+
+    /// Whether `ty` is a type parameter, or an associated type of one: `T`, `T::Item` or
+    /// `<T as Trait>::Item`.
+    pub fn could_be_any_type(&self, ty: &Type) -> bool {
+        let Type::Path(path) = bare(ty) else { return false };
+        if let Some(qualifier) = &path.qself {
+            return self.could_be_any_type(&qualifier.ty);
+        }
+        if path.path.leading_colon.is_some() {
+            return false;
+        }
+        let Some(first) = path.path.segments.first() else { return false };
+        match self {
+            Self::Trait(_) if first.ident == "Self" => true,
+            Self::Impl(header) if path.path.is_ident("Self") => {
+                is_parameter(&header.self_ty, &header.generics)
+            }
+            _ => self.generics().type_params().any(|parameter| parameter.ident == first.ident),
         }
     }
 

@@ -1,3 +1,5 @@
+//! Attributes that the macro passes on.
+
 use quote::quote;
 
 #[test]
@@ -9,10 +11,8 @@ fn another_crates_attribute_is_passed_on() {
         }
     };
     let expansion = crate::expand(quote!(), block).to_string();
-    assert_eq!(
-        ["thing (update)", "update_unit"].map(|text| expansion.matches(text).count()),
-        [1, 0]
-    );
+    assert_eq!(expansion.matches("thing (update)").count(), 1);
+    assert!(!expansion.contains("update_unit"));
 }
 
 #[test]

@@ -8,7 +8,11 @@ use quote::quote;
 use crate::options::GetterOptions;
 use crate::tokens::{is_punct, mentions};
 
-/// Compiles the blocks beside blanket traits with these methods, and keeps both for the checks below.
+/// Takes `[method names]`, then `[options] { block }` for each block, then `=>` and a test.
+///
+/// It compiles the blocks and the test three times, beside a trait that every type implements and
+/// that has all those methods: taking `self`, `&self` and `&mut self`. The names and the blocks are
+/// also kept as data, so that the tests at the end can check that none is missing.
 macro_rules! beside_blanket_traits {
     ([$($method:ident)*] $([$($options:tt)*] { $($block:tt)* })* => $test:item) => {
         const METHODS: &[&str] = &[$(stringify!($method)),*];
@@ -125,7 +129,7 @@ beside_blanket_traits! {
 
         Some(host.clone()).set_global(Some(5));
         Some(host.clone()).set_scoped(Some(6), &mut scope);
-        assert_eq!([Option::list_global(), Option::list_scoped(&scope)], [5, 6].map(|it| [(host.clone(), it)]));
+        assert_eq!([Option::list_global(), Option::list_scoped(&scope)], [5, 6].map(|value| [(host.clone(), value)]));
     }
 }
 
@@ -134,7 +138,9 @@ fn called_methods(tokens: TokenStream, names: &mut BTreeSet<String>) {
     for token in tokens {
         match &token {
             TokenTree::Group(group) => called_methods(group.stream(), names),
-            TokenTree::Ident(name) if follows_dot => _ = names.insert(name.to_string()),
+            TokenTree::Ident(name) if follows_dot => {
+                names.insert(name.to_string());
+            }
             _ => {}
         }
         follows_dot = is_punct(&token, '.');

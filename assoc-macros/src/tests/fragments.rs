@@ -19,8 +19,8 @@ use crate::errors::Errors;
 use crate::parse::{Block, Header};
 use crate::tokens::{find, is_punct, mentions};
 
-/// Each parenthesis here matters.
-const TIGHT: &str = "
+/// Blocks in which each pair of parentheses changes the meaning.
+const PARENTHESISED: &str = "
     #[associated_property(host = (*self.0).pick((1 + 2) * 3, (self.1)(4), -(5 - 6)))]
     pub impl<const N: usize> Tight<N> for Host<&'static (dyn A + B)> {
         #[associated_property(default = ((-1).abs() + (a as u8).pow(2)) * (b - c), update)]
@@ -56,21 +56,32 @@ fn find_blocks(tokens: TokenStream, blocks: &mut Vec<(TokenStream, TokenStream)>
                 break;
             }
         }
-        blocks.push((
-            attribute.require_list().map(|it| it.tokens.clone()).unwrap_or_default(),
-            block,
-        ));
+        let options = match attribute {
+            Meta::List(list) => list.tokens,
+            _ => TokenStream::new(),
+        };
+        blocks.push((options, block));
     }
 }
 
-/// Makes a fragment of each expression and type that the coin picks, in place of any parentheses.
-struct Wrap<Coin>(Coin);
+/// Makes fragments of some expressions and types, in place of any parentheses that they have.
+struct Wrap {
+    /// Each bit in turn says whether to wrap.
+    coins: u128,
+}
 
-impl<Coin: FnMut() -> bool> Wrap<Coin> {
+impl Wrap {
+    fn toss(&mut self) -> bool {
+        self.coins = self.coins.rotate_left(1);
+        self.coins & 1 == 1
+    }
+
     fn options(&mut self, tokens: TokenStream) -> TokenStream {
         let parsed = Punctuated::<Meta, Token![,]>::parse_terminated.parse2(tokens.clone());
         let Ok(mut options) = parsed else { return tokens };
-        options.iter_mut().for_each(|option| self.visit_meta_mut(option));
+        for option in &mut options {
+            self.visit_meta_mut(option);
+        }
         options.into_token_stream()
     }
 
@@ -81,14 +92,16 @@ impl<Coin: FnMut() -> bool> Wrap<Coin> {
             Header::Trait(header) => self.visit_item_trait_mut(header),
         }
         for method in &mut block.methods {
-            method.attributes.iter_mut().for_each(|attribute| self.visit_attribute_mut(attribute));
+            for attribute in &mut method.attributes {
+                self.visit_attribute_mut(attribute);
+            }
             self.visit_signature_mut(&mut method.signature);
         }
         block.into_token_stream()
     }
 }
 
-impl<Coin: FnMut() -> bool> VisitMut for Wrap<Coin> {
+impl VisitMut for Wrap {
     fn visit_attribute_mut(&mut self, attribute: &mut Attribute) {
         match &mut attribute.meta {
             Meta::List(list) if mentions(&list.path, "associated_property") => {
@@ -100,7 +113,7 @@ impl<Coin: FnMut() -> bool> VisitMut for Wrap<Coin> {
 
     fn visit_expr_mut(&mut self, node: &mut Expr) {
         visit_mut::visit_expr_mut(self, node);
-        if self.0() {
+        if self.toss() {
             let expr = match mem::replace(node, Expr::PLACEHOLDER) {
                 Expr::Paren(paren) => paren.expr,
                 other => Box::new(other),
@@ -112,7 +125,7 @@ impl<Coin: FnMut() -> bool> VisitMut for Wrap<Coin> {
 
     fn visit_type_mut(&mut self, node: &mut Type) {
         visit_mut::visit_type_mut(self, node);
-        if self.0() {
+        if self.toss() {
             let elem = match node.clone() {
                 Type::Paren(paren) => paren.elem,
                 other => Box::new(other),
@@ -160,6 +173,20 @@ fn meaning(options: TokenStream, block: TokenStream) -> Option<String> {
     (is_block && !is_template).then(|| quote!(#file).to_string())
 }
 
+/// The blocks above, and those of the workspace's tests of the attribute.
+fn all_blocks() -> Vec<(TokenStream, TokenStream)> {
+    let mut blocks = Vec::new();
+    find_blocks(PARENTHESISED.parse().unwrap(), &mut blocks);
+    for (options, block) in &blocks {
+        assert!(meaning(options.clone(), block.clone()).is_some(), "{block}");
+    }
+    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/attribute")).unwrap() {
+        let source = fs::read_to_string(file.unwrap().path()).unwrap();
+        find_blocks(source.parse().unwrap(), &mut blocks);
+    }
+    blocks
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 8,
@@ -171,20 +198,12 @@ proptest! {
 
     #[test]
     fn the_blocks_of_the_attributes_tests_keep_their_meaning(coins: u128) {
-        let mut blocks = Vec::new();
-        find_blocks(TIGHT.parse().unwrap(), &mut blocks);
-        prop_assert!(blocks.iter().all(|(options, block)| meaning(options.clone(), block.clone()).is_some()));
-        for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/attribute")).unwrap() {
-            find_blocks(fs::read_to_string(file.unwrap().path()).unwrap().parse().unwrap(), &mut blocks);
-        }
-        let (mut compared, mut coins) = (0, coins);
-        for (options, block) in blocks {
+        let mut wrap = Wrap { coins };
+        let mut compared = 0;
+        for (options, block) in all_blocks() {
             let Some(expected) = meaning(options.clone(), block.clone()) else { continue };
-            let mut wrap = Wrap(|| {
-                coins = coins.rotate_left(1);
-                coins & 1 == 1
-            });
-            let (options, block) = (wrap.options(options), wrap.block(block));
+            let options = wrap.options(options);
+            let block = wrap.block(block);
             prop_assert!(meaning(options, block.clone()) == Some(expected), "{}", block);
             compared += 1;
         }

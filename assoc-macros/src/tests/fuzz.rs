@@ -6,6 +6,12 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use quote::quote;
 
+use crate::errors::Errors;
+use crate::model::Extension;
+use crate::parse::{self, Block};
+use crate::validate;
+
+/// The options and the tokens of each block to start from.
 fn seeds() -> [(TokenStream, TokenStream); 8] {
     let items = quote! {
         /// Docs.
@@ -64,45 +70,88 @@ fn spare_tokens() -> Vec<TokenTree> {
     tokens.into_iter().collect()
 }
 
-/// Changes the `*position`th token, counting those inside groups too.
-fn mutate(tokens: TokenStream, position: &mut usize, kind: u8, spare: &TokenTree) -> TokenStream {
-    let mut output = Vec::new();
-    for token in tokens {
-        *position = position.wrapping_sub(1);
-        match (*position == usize::MAX, kind, token) {
-            (true, 0, _) => {}
-            (true, 1, _) => output.push(spare.clone()),
-            (true, 2, token) => output.extend([spare.clone(), token]),
-            (true, 3, token) => output.extend([token.clone(), token]),
-            (true, 4, token) => output.push(Group::new(Delimiter::None, token.into()).into()),
-            (true, _, token) => output.insert(output.len().saturating_sub(1), token),
-            (false, _, TokenTree::Group(group)) => {
-                let inside = mutate(group.stream(), position, kind, spare);
-                output.push(Group::new(group.delimiter(), inside).into());
+#[derive(Clone, Copy, Debug)]
+enum Change {
+    Remove,
+    ReplaceWithSpare,
+    InsertSpare,
+    Repeat,
+    WrapAsFragment,
+    SwapWithPrevious,
+}
+
+const CHANGES: [Change; 6] = [
+    Change::Remove,
+    Change::ReplaceWithSpare,
+    Change::InsertSpare,
+    Change::Repeat,
+    Change::WrapAsFragment,
+    Change::SwapWithPrevious,
+];
+
+/// Changes one token.
+struct Mutation {
+    /// The token's index, counting groups and what is inside them.
+    target: usize,
+    change: Change,
+    spare: TokenTree,
+    tokens_seen: usize,
+}
+
+impl Mutation {
+    fn apply(&mut self, tokens: TokenStream) -> TokenStream {
+        let mut output = Vec::new();
+        for token in tokens {
+            let is_target = self.tokens_seen == self.target;
+            self.tokens_seen += 1;
+            if is_target {
+                self.push_changed(token, &mut output);
+            } else if let TokenTree::Group(group) = token {
+                output.push(Group::new(group.delimiter(), self.apply(group.stream())).into());
+            } else {
+                output.push(token);
             }
-            (false, _, token) => output.push(token),
+        }
+        output.into_iter().collect()
+    }
+
+    fn push_changed(&self, token: TokenTree, output: &mut Vec<TokenTree>) {
+        match self.change {
+            Change::Remove => {}
+            Change::ReplaceWithSpare => output.push(self.spare.clone()),
+            Change::InsertSpare => output.extend([self.spare.clone(), token]),
+            Change::Repeat => output.extend([token.clone(), token]),
+            Change::WrapAsFragment => output.push(Group::new(Delimiter::None, token.into()).into()),
+            Change::SwapWithPrevious => output.insert(output.len().saturating_sub(1), token),
         }
     }
-    output.into_iter().collect()
 }
 
-fn count(tokens: TokenStream) -> usize {
-    let inside =
-        |token| if let TokenTree::Group(group) = token { count(group.stream()) } else { 0 };
-    tokens.into_iter().map(|token| 1 + inside(token)).sum()
+fn count_tokens(tokens: TokenStream) -> usize {
+    let mut count = 0;
+    for token in tokens {
+        count += 1;
+        if let TokenTree::Group(group) = token {
+            count += count_tokens(group.stream());
+        }
+    }
+    count
 }
 
+fn has_error(options: TokenStream, block: TokenStream) -> bool {
+    let mut errors = Errors::default();
+    let mut block = Block::parse(block, &mut errors).unwrap();
+    let options = parse::block_options(options, &mut errors);
+    block.read_getter_options(&mut errors);
+    validate::extension(&Extension::new(block, options), &mut errors);
+    errors.count() > 0
+}
+
+/// Mutants of a valid seed reach `emit`, and those of a faulty one reach `recover`.
 #[test]
-fn the_seeds_are_valid_but_for_the_last() {
-    let has_error = |(options, block)| {
-        let mut errors = crate::Errors::default();
-        let mut block = crate::Block::parse(block, &mut errors).unwrap();
-        let options = crate::parse::block_options(options, &mut errors);
-        block.read_getter_options(&mut errors);
-        crate::validate::extension(&crate::Extension::new(block, options), &mut errors);
-        errors.first().is_some()
-    };
-    assert_eq!(seeds().map(has_error), [false, false, false, false, true, false, false, true]);
+fn most_seeds_are_valid() {
+    let is_faulty = seeds().map(|(options, block)| has_error(options, block));
+    assert_eq!(is_faulty, [false, false, false, false, true, false, false, true]);
 }
 
 proptest! {
@@ -116,13 +165,20 @@ proptest! {
     #[test]
     fn mutated_input_always_expands_to_something(
         seed: Index,
-        mutations in prop::collection::vec((prop::bool::weighted(0.15), any::<Index>(), 0..6u8, any::<Index>()), 1..4),
+        mutations in prop::collection::vec(
+            (prop::bool::weighted(0.15), any::<Index>(), prop::sample::select(&CHANGES), any::<Index>()),
+            1..4,
+        ),
     ) {
-        let ((mut options, mut block), spares) = (seed.get(&seeds()).clone(), spare_tokens());
-        for (in_options, position, kind, spare) in mutations {
-            let tokens = if in_options { &mut options } else { &mut block };
-            let mut position = position.index(count(tokens.clone()) + 1);
-            *tokens = mutate(tokens.clone(), &mut position, kind, spare.get(&spares));
+        let (mut options, mut block) = seed.get(&seeds()).clone();
+        let spares = spare_tokens();
+        for (is_in_options, target, change, spare) in mutations {
+            let tokens = if is_in_options { &mut options } else { &mut block };
+            // One index is past the end, so that even no tokens have one.
+            let target = target.index(count_tokens(tokens.clone()) + 1);
+            let spare = spare.get(&spares).clone();
+            let mut mutation = Mutation { target, change, spare, tokens_seen: 0 };
+            *tokens = mutation.apply(tokens.clone());
         }
         prop_assert!(!crate::expand(options, block).is_empty());
     }

@@ -1,12 +1,10 @@
 //! Whether a getter's type fits its default and its policy.
 
-use syn::Type;
-
 use super::storable::OWN_LENT;
 use crate::errors::refuse;
 use crate::model::Property;
 use crate::parse::{Header, Policy};
-use crate::types::{as_ident, bare, is_generic_container, is_named, is_parameter, last_name};
+use crate::types::{is_generic_container, is_named, last_name};
 
 pub fn check(header: &Header, property: &Property) -> syn::Result<()> {
     check_default(property)?;
@@ -67,29 +65,10 @@ fn check_lending(property: &Property) -> syn::Result<()> {
 
 fn check_copying(header: &Header, property: &Property) -> syn::Result<()> {
     let Property { value, policy, .. } = property;
-    if policy.copies() && !value.is_alias && could_be_any_type(&value.stored, header) {
+    if policy.copies() && !value.is_alias && header.could_be_any_type(&value.stored) {
         let message = "a copy policy cannot tell whether this type is a pointer, whose `clone` \
                        would not copy; write a type such as `Arc<T>`, or use \"retain\"";
         return refuse(&value.stored, message);
     }
     Ok(())
-}
-
-/// Whether it is a type parameter, or an associated type of one: `T`, `T::Item` or `<T as A>::Item`.
-fn could_be_any_type(ty: &Type, header: &Header) -> bool {
-    let Type::Path(path) = bare(ty) else { return false };
-    if let Some(qualifier) = &path.qself {
-        return could_be_any_type(&qualifier.ty, header);
-    }
-    if path.path.leading_colon.is_some() {
-        return false;
-    }
-    let Some(first) = path.path.segments.first() else { return false };
-    match header {
-        Header::Trait(_) if first.ident == "Self" => true,
-        Header::Impl(header) if as_ident(ty).is_some_and(|name| name == "Self") => {
-            is_parameter(&header.self_ty, &header.generics)
-        }
-        _ => header.generics().type_params().any(|parameter| parameter.ident == first.ident),
-    }
 }

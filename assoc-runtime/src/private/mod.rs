@@ -5,6 +5,7 @@
 //! | `accessor`, `spec`, `family` | The calls of an accessor without a scope |
 //! | `scoped` | Those of an accessor with one |
 //! | `copying`, `reset` | The copy that a setter makes under a copy policy, and a block's `reset` |
+//! | `lost_writes` | The refusals of a bare `default` whose clones would be written to |
 //! | `choice` | The `[()]` by which an expansion chooses code for a type |
 //! | `advice`, `scoped_advice` | Bounds that only improve errors |
 //!
@@ -16,6 +17,7 @@ mod advice;
 mod choice;
 mod copying;
 mod family;
+mod lost_writes;
 mod reset;
 mod scoped;
 mod scoped_advice;
@@ -28,6 +30,7 @@ pub use advice::{DefaultValue, Optional, SizedValue, owned_value};
 pub use assoc_macros::associated_property;
 pub use copying::{copier, copy_of_target};
 pub use family::KeyFamily;
+pub use lost_writes::{readonly_default, writable_default};
 pub use reset::Reset;
 pub use scoped::{IsWeakHost, allocated, borrowed, briefly_borrowed, identified, scoped};
 pub use scoped_advice::{by_address, by_size, is_sync, refuse_zero_size};
