@@ -1,5 +1,5 @@
 //! Writes two properties to every node of a tree, reads them and drops the table, beside two maps.
-//! Then the same for `Rc` hosts in a scope with `host`, beside two weak maps.
+//! Then the same for `Rc` hosts in a scope with `host`, beside two weak maps. Last, `append` beside a set.
 
 use std::alloc::System;
 use std::collections::HashMap;
@@ -38,7 +38,7 @@ impl<const PADDING: usize> Node<PADDING> {
     fn tree(size: usize) -> Self {
         let sizes = (0..3).map(|child| (size - 1 + child) / 3).filter(|&size| size > 0);
         Self {
-            children: sizes.map(|it| Box::new(Self::tree(it))).collect(),
+            children: sizes.map(|size| Box::new(Self::tree(size))).collect(),
             _padding: [0; PADDING],
         }
     }
@@ -184,6 +184,29 @@ fn print_heading(subject: &str) {
     println!("|---|--:|--:|--:|--:|--:|--:|");
 }
 
+#[associated_property(id = *self)]
+pub(self) impl Numbered for u32 {
+    fn rank(&self, scope: &Scope) -> Option<u32>;
+}
+
+/// Fills two scopes with this many ids each, and appends one to the other.
+fn append_beside_set(ids: u32) {
+    let start = Instant::now();
+    let [mut ours, mut theirs] = [0, ids].map(|first| {
+        let mut scope = Scope::new();
+        for id in first..first + ids {
+            id.set_rank(Some(id), &mut scope);
+        }
+        scope
+    });
+    let set = start.elapsed().as_nanos() / u128::from(2 * ids);
+    let start = Instant::now();
+    ours.append(&mut theirs);
+    let append = start.elapsed().as_nanos() / u128::from(ids);
+    assert_eq!(ids.rank(&ours), Some(ids));
+    println!("| {ids} to as many | {set} | {append} |");
+}
+
 fn main() {
     print_heading("node");
     for nodes in [1000, 100_000, 1_000_000] {
@@ -201,4 +224,9 @@ fn main() {
     }
     let contenders = [dying::<Scope>, dying::<WeakMaps<Fold>>, dying::<WeakMaps<Sip>>];
     compare("100000 in turn, 1000 alive at once", 100_000, &100_000, contenders);
+
+    println!("\n| Nanoseconds per value | Set | `append` |\n|---|--:|--:|");
+    for ids in [100_000, 2_600_000] {
+        append_beside_set(ids);
+    }
 }

@@ -322,3 +322,33 @@ fn a_block_in_a_macro_sees_its_own_names() {
     *host.double_mut(&mut scope) += 1;
     assert_eq!((host.double(&mut scope), &*host.seen(&mut scope)), (3, "Scope { double: 1 }"));
 }
+
+#[test]
+fn each_constant_argument_has_a_property_of_its_own() {
+    #[associated_property]
+    trait Provided<const N: i8, const C: char> {
+        #[associated_property(clear)]
+        fn provided(&self, scope: &Scope) -> Option<u8>;
+    }
+    impl<const N: i8, const C: char> Provided<N, C> for u8 {}
+
+    trait Existing<const N: bool> {
+        fn existing<'a>(&'a self, scope: &Scope<'a>) -> Option<u8>;
+        fn set_existing<'a>(&'a self, value: Option<u8>, scope: &mut Scope<'a>);
+    }
+    #[associated_property]
+    impl<const N: bool> Existing<{ N }> for u8 {
+        fn existing(&self, scope: &Scope) -> Option<u8>;
+    }
+
+    let (host, mut scope) = (0u8, Scope::new());
+    Provided::<-1, 'a'>::set_provided(&host, Some(1), &mut scope);
+    Provided::<-1, 'b'>::set_provided(&host, Some(2), &mut scope);
+    assert_eq!(Provided::<1, 'a'>::provided(&host, &scope), None);
+    assert_eq!(<u8 as Provided<-1, 'a'>>::clear_provided(&mut scope), 1);
+    assert_eq!(Provided::<-1, 'b'>::provided(&host, &scope), Some(2));
+
+    Existing::<true>::set_existing(&host, Some(3), &mut scope);
+    assert_eq!(Existing::<true>::existing(&host, &scope), Some(3));
+    assert_eq!(Existing::<false>::existing(&host, &scope), None);
+}

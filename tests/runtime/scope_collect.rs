@@ -71,6 +71,41 @@ fn dead_hosts_stay_under_the_bound_without_collect() {
 }
 
 #[test]
+fn the_bound_follows_the_hosts_that_live_now() {
+    for collects in [true, false] {
+        let (ledger, mut scope) = (Ledger::default(), Scope::new());
+        let crowd = Vec::from_iter((0..1000).map(|_| Rc::new(0)));
+        for host in &crowd {
+            host.set_value(Some(ledger.make(0)), &mut scope);
+        }
+        drop(crowd);
+        // Without `collect`, the crowd goes within as many stores as it had hosts, plus 16.
+        let stores_to_settle = if collects { 0 } else { 1016 };
+        if collects {
+            assert_eq!(scope.collect(), 1000);
+        }
+        for stores in 0..3000 {
+            Rc::new(0).set_value(Some(ledger.make(0)), &mut scope);
+            assert!(stores < stores_to_settle || ledger.live() <= 18, "{}", ledger.live());
+        }
+    }
+}
+
+#[test]
+fn stores_on_one_living_host_release_the_dead_ones() {
+    let (ledger, mut scope) = (Ledger::default(), Scope::new());
+    let mut hosts = Vec::from_iter((0..100).map(|_| Rc::new(0)));
+    for host in &hosts {
+        host.set_value(Some(ledger.make(0)), &mut scope);
+    }
+    hosts.truncate(1);
+    for _ in 0..=116 {
+        hosts[0].set_value(Some(ledger.make(0)), &mut scope);
+    }
+    assert_eq!(ledger.live(), 1);
+}
+
+#[test]
 fn a_panic_in_a_sweep_still_releases_every_dead_value() {
     let (ledger, mut scope) = (Ledger::default(), Scope::new());
     let explode: fn() = || panic::resume_unwind(Box::new(()));

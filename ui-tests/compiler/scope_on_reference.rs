@@ -1,6 +1,4 @@
 // fix: for &Node => for Node
-#![deny(deprecated)]
-
 use assoc_runtime::{Scope, associated_property};
 
 pub struct Node(u8);

@@ -119,3 +119,30 @@ pub fn require_one_scope(extension: &Extension) -> Option<TokenStream> {
 fn allowances(extension: &Extension) -> TokenStream {
     attributes::allowances(extension, extension.properties.iter().map(|property| &property.getter))
 }
+
+#[cfg(test)]
+mod tests {
+    use quote::{format_ident, quote};
+    use syn::{ItemTrait, TraitItem};
+
+    /// The compiler recurses on a chain of calls, and one of 1,000 overflows its stack.
+    #[test]
+    fn each_property_has_a_statement_of_its_own() {
+        const PROPERTIES: usize = 50;
+        for scope in [quote!(), quote!(scope: &Scope)] {
+            let names = (0..PROPERTIES).map(|number| format_ident!("property{number}"));
+            let getters = names.map(|name| quote!(fn #name(&self, #scope) -> Option<u8>;));
+            let expansion =
+                crate::expand(quote!(reset = reset), quote!(trait Ext { #(#getters)* }));
+            let file: syn::File = syn::parse2(expansion).unwrap();
+            let Some(syn::Item::Trait(ItemTrait { items, .. })) = file.items.first() else {
+                panic!("the trait comes first");
+            };
+            let body = items.iter().find_map(|item| match item {
+                TraitItem::Fn(method) if method.sig.ident == "reset" => method.default.as_ref(),
+                _ => None,
+            });
+            assert!(body.unwrap().stmts.len() > PROPERTIES);
+        }
+    }
+}

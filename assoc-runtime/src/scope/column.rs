@@ -32,7 +32,7 @@ impl<'a, Key: HostKey, S: Storage<'a>> Column<'a, Key, S> {
     }
 
     /// The entry for a host that is about to be stored on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entry(
         &mut self,
         hash: u64,
@@ -97,7 +97,10 @@ impl<'a, Key: HostKey, S: Storage<'a>> Column<'a, Key, S> {
         let is_same_host = |(ours, _): &(Key, S::Stored)| ours.is_same_host(&key);
         match self.entries.entry(key.hash(), is_same_host, Self::hash_entry) {
             // The host keeps its key, and so its position in a list.
-            Entry::Occupied(ours) if S::is_set(&ours.get().1) => ours.into_mut().1 = stored,
+            Entry::Occupied(entry) if S::is_set(&entry.get().1) => {
+                let (_, ours) = entry.into_mut();
+                *ours = stored;
+            }
             entry => {
                 entry.insert((key, stored));
             }

@@ -6,6 +6,9 @@
 //! An accessor names a property (`property`) and a host (`by_address`, `by_id` or `by_allocation`).
 //! Together they are a *place* in a column (`place`), on which it calls one method of a `reader` or
 //! a `writer`.
+//!
+//! `get` and `set` are `inline(always)` all the way down, as only the accessor knows its key. With
+//! that known, a loop hashes it once and compares a column's id with constants.
 
 mod by_address;
 mod by_allocation;

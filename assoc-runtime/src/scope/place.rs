@@ -35,7 +35,7 @@ impl<'a, S: Storage<'a>, L: Lookup<'a>> Place<'a, S, L> {
         !self.host.is_absent()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn find<'s>(&self, columns: &'s Columns<'a>) -> Option<&'s S::Stored> {
         let column = columns.get::<L::Keys, S>(&self.column)?;
         let (_, stored) =
@@ -51,7 +51,7 @@ impl<'a, S: Storage<'a>, L: Lookup<'a>> Place<'a, S, L> {
     }
 
     /// Returns what was stored before. An absent host keeps nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn store(self, stored: S::Stored, columns: &mut Columns<'a>) -> Option<S::Stored> {
         if self.host.is_absent() {
             return None;
@@ -63,7 +63,7 @@ impl<'a, S: Storage<'a>, L: Lookup<'a>> Place<'a, S, L> {
     }
 
     /// What is stored if the property is set, or else the result of `new`, which is stored first.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find_or_insert<'s>(
         self,
         columns: &'s mut Columns<'a>,

@@ -19,7 +19,7 @@ impl<'s, 'a, C, S, L> Reader<'s, 'a, C, S, L> {
 }
 
 impl<'s, 'a: 's, C: AnyScope<'a>, S: Storage<'a>, L: Lookup<'a>> Reader<'s, 'a, C, S, L> {
-    #[inline]
+    #[inline(always)]
     pub fn get(self) -> Option<S::Value>
     where
         S::Value: Clone,

@@ -21,7 +21,7 @@ impl<'s, 'a, C, S, L> Writer<'s, 'a, C, S, L> {
 }
 
 impl<'s, 'a: 's, C: AnyScope<'a>, S: Storage<'a>, L: Lookup<'a>> Writer<'s, 'a, C, S, L> {
-    #[inline]
+    #[inline(always)]
     pub fn set(self, value: Option<S::Value>) {
         let columns = self.scope.columns_mut();
         match value {
