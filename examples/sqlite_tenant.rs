@@ -15,7 +15,7 @@ const DATABASES: i64 = 100;
 /// The callbacks have no `Connection`, so they reach the property by its key.
 static TENANT: Key<i64> = Key::new("tenant");
 
-#[associated_property(host = ById::<ffi::sqlite3>::ptr(handle(self)))]
+#[associated_property(host = ById::<ffi::sqlite3>::ptr(handle(self)).until_removed())]
 pub(crate) impl Tenancy for Connection {
     #[associated_property(key = TENANT)]
     fn tenant(&self) -> Option<i64>;

@@ -81,7 +81,7 @@ use crate::parse::Block;
 /// | Getter | `or_try_init` | Adds `x_or_try_init(init)`, for an `init` that can fail. |
 /// | Getter | `update` | Adds `update_x(update)`, an atomic read and write. |
 /// | Getter | `key = STATIC` | The property is that `Key`. |
-/// | Getter | `mutable` | For scoped properties: adds `x_mut(scope)`. |
+/// | Getter | `mutable` | Adds `x_mut()`, which changes the value in place. |
 /// | Getter | `on_cycle = expr` | For scoped properties: what the property reads as while its `default`, `or_init` or `or_try_init` computes it. |
 /// | Getter | `peek` | Adds `peek_x()`, which returns what is stored, and runs no default or fallback. |
 /// | Getter | `list`, `list = H` | Adds `Self::list_x()`: each living host with its value, in the order of setting. Unless the host is `self`, `H` names the type of the pointer or the id. |

@@ -3,12 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use crate::access::clear_key;
-use crate::host::Holds;
+use crate::host::{Holds, Host};
 use crate::policy::RetainNonatomic;
-use crate::policy::sealed::{Input, Keeps, Lends, Named};
-use crate::property::{Cloned, Lending, Moved, Output, Property, Strong};
-use crate::record::TypedKey;
+use crate::policy::sealed::{Keeps, Lends};
+use crate::property::{Lending, Owned, PropertyKey};
 use crate::sync::Lent;
 
 /// Names one property, with values of type `V` kept under the [policy](crate::policy) `P`.
@@ -29,29 +27,26 @@ use crate::sync::Lent;
 /// assert!(!TITLE.contains(&host));
 /// ```
 pub struct Key<V, P = RetainNonatomic> {
-    pub(crate) info: TypedKey<V>,
+    pub(crate) inner: PropertyKey<V>,
     policy: PhantomData<fn() -> P>,
 }
 
-impl<V, P: Named> Key<V, P> {
+impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// Makes a key. The name is for [`describe`](crate::describe), and need not be unique.
     #[must_use]
     pub const fn new(name: &'static str) -> Self {
-        Self { info: TypedKey::new(name, P::POLICY), policy: PhantomData }
+        Self { inner: PropertyKey::new(name, P::POLICY, P::LAYOUT), policy: PhantomData }
     }
-}
 
-impl<V: 'static, P: Named> Key<V, P> {
     /// A clone of the host's value. For a shared pointer, that is a new strong reference.
     #[doc(alias = "objc_getAssociatedObject")]
     #[inline]
     #[must_use]
-    pub fn get(&'static self, host: &(impl Holds<V> + ?Sized)) -> Option<V>
+    pub fn get(&'static self, host: &(impl Host + ?Sized)) -> Option<V>
     where
         V: Clone,
-        P: Keeps<V>,
     {
-        self.on::<Cloned>(host).get()
+        Owned::without_storing(&self.inner, host).get()
     }
 
     /// Attaches a value to the host, and then releases the one that it had.
@@ -59,51 +54,36 @@ impl<V: 'static, P: Named> Key<V, P> {
     /// `value` is a `V`, or a `&V::Target` under the copy policies.
     #[doc(alias = "objc_setAssociatedObject")]
     #[inline]
-    pub fn set(&'static self, host: &(impl Holds<V> + ?Sized), value: Input<'_, V, P>)
-    where
-        P: Keeps<V>,
-    {
-        self.on::<Lending>(host).set(Some(value));
+    pub fn set(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>) {
+        Lending::of(&self.inner, host).set(Some(P::acquire(value)));
     }
 
     /// Releases the host's value, if it has one.
     #[inline]
-    pub fn remove(&'static self, host: &(impl Holds<V> + ?Sized))
-    where
-        P: Keeps<V>,
-    {
-        self.on::<Lending>(host).set(None);
+    pub fn remove(&'static self, host: &(impl Host + ?Sized)) {
+        Lending::without_storing(&self.inner, host).unset();
     }
 
     /// Whether the host has a value. An `Assign` value whose target has died is none.
     #[must_use]
-    pub fn contains(&'static self, host: &(impl Holds<V> + ?Sized)) -> bool
-    where
-        P: Keeps<V>,
-    {
-        self.on::<Lending>(host).contains()
+    pub fn contains(&'static self, host: &(impl Host + ?Sized)) -> bool {
+        Lending::without_storing(&self.inner, host).contains()
     }
 
     /// Detaches the host's value and returns it. It is cloned only if it is being read or lent.
-    pub fn take(&'static self, host: &(impl Holds<V> + ?Sized)) -> Option<V>
+    pub fn take(&'static self, host: &(impl Host + ?Sized)) -> Option<V>
     where
         V: Clone,
-        P: Keeps<V>,
     {
-        self.on::<Cloned>(host).take()
+        Owned::without_storing(&self.inner, host).take()
     }
 
     /// Like [`set`](Self::set), but returns the old value as [`take`](Self::take) would.
-    pub fn replace(
-        &'static self,
-        host: &(impl Holds<V> + ?Sized),
-        value: Input<'_, V, P>,
-    ) -> Option<V>
+    pub fn replace(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>) -> Option<V>
     where
         V: Clone,
-        P: Keeps<V>,
     {
-        self.on::<Cloned>(host).replace(Some(value))
+        Owned::of(&self.inner, host).replace(Some(P::acquire(value)))
     }
 
     /// The host's value, after storing the result of `init` if it has none.
@@ -117,9 +97,8 @@ impl<V: 'static, P: Named> Key<V, P> {
     ) -> V
     where
         V: Clone,
-        P: Keeps<V>,
     {
-        self.on::<Cloned>(host).get_or_init(init)
+        Owned::of(&self.inner, host).get_or_init(init)
     }
 
     /// Like [`get_or_init`](Self::get_or_init), for an `init` that can fail.
@@ -134,15 +113,14 @@ impl<V: 'static, P: Named> Key<V, P> {
     ) -> Result<V, E>
     where
         V: Clone,
-        P: Keeps<V>,
     {
-        self.on::<Cloned>(host).get_or_try_init(init)
+        Owned::of(&self.inner, host).get_or_try_init(init)
     }
 
     /// Replaces the value with the result of `update` atomically, and returns the new value.
     ///
     /// `None` removes it. `update` runs without a lock, and runs again if the value changed
-    /// meanwhile.
+    /// meanwhile. So one that always writes this property of this host never ends.
     ///
     /// ```
     /// # use {assoc_runtime::Key, std::sync::Arc};
@@ -151,9 +129,6 @@ impl<V: 'static, P: Named> Key<V, P> {
     /// let page = Arc::new("index");
     /// assert_eq!(HITS.update(&page, |hits| Some(hits.unwrap_or(&0) + 1)), Some(1));
     /// ```
-    ///
-    /// # Panics
-    /// If `update` itself writes this property of this host, run after run.
     pub fn update(
         &'static self,
         host: &(impl Holds<V> + ?Sized),
@@ -161,19 +136,18 @@ impl<V: 'static, P: Named> Key<V, P> {
     ) -> Option<V>
     where
         V: Clone,
-        P: Keeps<V>,
     {
-        self.on::<Cloned>(host).update(update)
+        Owned::of(&self.inner, host).update(update)
     }
 
     /// The host's value on loan, without a clone. For the nonatomic policies.
     #[inline]
     #[must_use]
-    pub fn lend(&'static self, host: &(impl Holds<V> + ?Sized)) -> Option<Lent<V>>
+    pub fn lend(&'static self, host: &(impl Host + ?Sized)) -> Option<Lent<V>>
     where
         P: Lends,
     {
-        self.lending(host).get()
+        Lending::without_storing(&self.inner, host).get()
     }
 
     /// Like [`get_or_init`](Self::get_or_init), but lends. For the nonatomic policies.
@@ -186,7 +160,7 @@ impl<V: 'static, P: Named> Key<V, P> {
     where
         P: Lends,
     {
-        self.lending(host).get_or_init(init)
+        Lending::of(&self.inner, host).get_or_init(init)
     }
 
     /// Like [`lend_or_init`](Self::lend_or_init), for an `init` that can fail.
@@ -202,11 +176,13 @@ impl<V: 'static, P: Named> Key<V, P> {
     where
         P: Lends,
     {
-        self.lending(host).get_or_try_init(init)
+        Lending::of(&self.inner, host).get_or_try_init(init)
     }
 
     /// Unsets the property on every host of the global table and of this thread's, and returns how
     /// many had it. Dead hosts that no sweep has found yet count too. Other properties stay.
+    ///
+    /// The result of an initialiser that is running meanwhile goes to its caller, and is not kept.
     ///
     /// ```
     /// # use {assoc_runtime::Key, std::sync::Arc};
@@ -218,27 +194,7 @@ impl<V: 'static, P: Named> Key<V, P> {
     /// assert_eq!(CACHE.get(&hosts[0]), None);
     /// ```
     pub fn clear(&'static self) -> usize {
-        clear_key(&self.info.0)
-    }
-
-    #[inline]
-    fn on<'host, O>(
-        &'static self,
-        host: &'host (impl Holds<V> + ?Sized),
-    ) -> Property<'host, V, P::Storage, O, P::Intake>
-    where
-        P: Keeps<V>,
-        O: Output<V, P::Storage>,
-    {
-        Property::new(&self.info, host)
-    }
-
-    #[inline]
-    fn lending<'host>(
-        &'static self,
-        host: &'host (impl Holds<V> + ?Sized),
-    ) -> Property<'host, V, Strong, Lending, Moved> {
-        Property::new(&self.info, host)
+        Lending::clear(&self.inner)
     }
 }
 
@@ -246,8 +202,8 @@ impl<V, P> fmt::Debug for Key<V, P> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter
             .debug_struct("Key")
-            .field("name", &self.info.0.name)
-            .field("policy", &self.info.0.policy)
+            .field("name", &self.inner.info.name)
+            .field("policy", &self.inner.info.policy)
             .finish()
     }
 }

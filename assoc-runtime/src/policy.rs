@@ -12,9 +12,9 @@
 
 use std::ops::Deref;
 
-use self::sealed::{Keeps, Lends, Named};
-use crate::property::{CopyFrom, CopyOfTarget, Moved, Pointer, Strong, Weak};
-use crate::record::Policy;
+use self::sealed::{Keeps, Lends};
+use crate::property::{CopyFrom, Layout, Pointer, UnknownKind};
+use crate::table::Policy;
 
 /// Refers to the target of an `Arc`, `Rc` or [`Object`](crate::Object) without keeping it alive.
 /// Once the target has died, the property reads as unset.
@@ -43,15 +43,8 @@ pub enum RetainAtomic {}
 pub enum CopyAtomic {}
 
 pub(crate) mod sealed {
-    use crate::property::{Intake, Storage};
-    use crate::record::Policy;
-
-    /// What the setter takes.
-    pub type Input<'a, V, P> = <<P as Keeps<V>>::Intake as Intake<V>>::Input<'a>;
-
-    pub trait Named: 'static {
-        const POLICY: Policy;
-    }
+    use crate::property::Layout;
+    use crate::table::Policy;
 
     /// A policy that applies to values of type `V`.
     #[diagnostic::on_unimplemented(
@@ -59,9 +52,14 @@ pub(crate) mod sealed {
         note = "its setter takes `&V::Target`, so `V` must be a `String`, `Vec`, `Box`, shared pointer or the like, of something that can be cloned",
         note = "for any other value, use the policy `RetainNonatomic`"
     )]
-    pub trait Keeps<V>: Named {
-        type Intake: Intake<V>;
-        type Storage: Storage<V, Stored: 'static>;
+    pub trait Keeps<V>: 'static {
+        const POLICY: Policy;
+        const LAYOUT: Layout<V>;
+
+        /// What the setter takes.
+        type Input<'a>;
+
+        fn acquire(input: Self::Input<'_>) -> V;
     }
 
     #[diagnostic::on_unimplemented(
@@ -71,36 +69,45 @@ pub(crate) mod sealed {
     pub trait Lends {}
 }
 
-macro_rules! name_policies {
-    ($($policy:ident),*) => {
-        $(impl Named for $policy {
-            const POLICY: Policy = Policy::$policy;
-        })*
-    };
-}
-
 macro_rules! retain_and_copy {
     ($retain:ident, $copy:ident) => {
         impl<V: 'static> Keeps<V> for $retain {
-            type Intake = Moved;
-            type Storage = Strong;
+            const POLICY: Policy = Policy::$retain;
+            const LAYOUT: Layout<V> = Layout::in_cell::<UnknownKind>();
+
+            type Input<'a> = V;
+
+            fn acquire(value: V) -> V {
+                value
+            }
         }
 
         #[diagnostic::do_not_recommend]
         impl<V: Deref + CopyFrom<V::Target> + 'static> Keeps<V> for $copy {
-            type Intake = CopyOfTarget;
-            type Storage = Strong;
+            const POLICY: Policy = Policy::$copy;
+            const LAYOUT: Layout<V> = Layout::in_cell::<UnknownKind>();
+
+            type Input<'a> = &'a V::Target;
+
+            fn acquire(target: &V::Target) -> V {
+                V::copy_from(target)
+            }
         }
     };
 }
 
-name_policies!(Assign, RetainNonatomic, CopyNonatomic, RetainAtomic, CopyAtomic);
 retain_and_copy!(RetainNonatomic, CopyNonatomic);
 retain_and_copy!(RetainAtomic, CopyAtomic);
 
 impl<V: Pointer + 'static> Keeps<V> for Assign {
-    type Intake = Moved;
-    type Storage = Weak;
+    const POLICY: Policy = Policy::Assign;
+    const LAYOUT: Layout<V> = Layout::weak::<true>();
+
+    type Input<'a> = V;
+
+    fn acquire(pointer: V) -> V {
+        pointer
+    }
 }
 
 impl Lends for RetainNonatomic {}

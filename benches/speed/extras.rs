@@ -19,7 +19,11 @@ type Row = (&'static str, fn() -> Samples, fn() -> Samples);
 pub const ALL: &[Row] = &[
     ("Read on `Object`, against the field", || lent_read_on(Object::new), read::<Field<Shared>>),
     ("Read on `Rc`, against the field", || lent_read_on(Rc::new), read::<Field<Shared>>),
-    ("Read on `ById`, against a dashmap by id", || lent_read_on(ById::<()>::new), read_by_id),
+    (
+        "Read on `ById`, against a dashmap by id",
+        || lent_read_on(|id| ById::<()>::new(id).until_removed()),
+        read_by_id,
+    ),
     (
         "Read on a watched `ById`, against the same",
         || lent_read_on(|id| ById::<()>::new(id).watch(|| || true)),

@@ -150,7 +150,7 @@ fn a_host_expression_works_in_the_trait_form() {
     trait Identified {
         fn id(&self) -> u8;
     }
-    #[associated_property(host = ById::<Self>::local(self.id()))]
+    #[associated_property(host = ById::<Self>::local(self.id()).until_removed())]
     trait Labelled: Identified {
         fn label(&self) -> Option<Rc<str>>;
     }

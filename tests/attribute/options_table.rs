@@ -260,9 +260,9 @@ cases! {
     rc_lends: Rc<u8>, [], moves, lends, RETAINED;
     object: Object<u8>, [policy = "retain"], moves, owned, RETAINED;
     field: Wrapper, [policy = "copy", host = Is::<Wrapper>::it(self).0], borrows, owned, COPIED;
-    global_id: Id<false>, [policy = "assign", host = ById::<()>::new(Is::<Id<false>>::it(self).0)],
+    global_id: Id<false>, [policy = "assign", host = ById::<()>::new(Is::<Id<false>>::it(self).0).until_removed()],
         moves, owned, ASSIGNED;
-    local_id: Id<true>, [host = ById::<()>::local(Is::<Id<true>>::it(self).0)], moves, owned, RETAINED;
+    local_id: Id<true>, [host = ById::<()>::local(Is::<Id<true>>::it(self).0).until_removed()], moves, owned, RETAINED;
     watched_id: Watched, [host = ById::<()>::new(Is::<Watched>::it(self).0.0).watch(|| {
         let owner = Arc::downgrade(&Is::<Watched>::it(self).1);
         move || owner.strong_count() > 0

@@ -11,7 +11,7 @@ fn an_expression_fragment_is_one_operand_in_every_option() {
     struct Row;
     macro_rules! blocks {
         ($e:expr, $negative:literal) => {
-            #[associated_property(host = ById::<Row>::local($e * 2))]
+            #[associated_property(host = ById::<Row>::local($e * 2).until_removed())]
             pub(self) impl Global for Row {
                 const DOUBLE: usize = $e * 2;
 
@@ -38,7 +38,7 @@ fn an_expression_fragment_is_one_operand_in_every_option() {
     }
     blocks!(3 + 1, -2i8);
 
-    KEYS[8].set(&ById::<Row>::local(8), 1);
+    KEYS[8].set(&ById::<Row>::local(8).until_removed(), 1);
     assert_eq!([Row::DOUBLE, Row.stored(), Row.array().len(), Row.in_body()], [8; 4]);
     assert_eq!((Row.keyed(), &*Row.in_macro()), (Some(1), "8 -1"));
     let mut scope = Scope::new();

@@ -71,6 +71,16 @@ macro_rules! in_each_form {
 struct Handle(u8);
 struct Wrapper(Rc<u8>);
 
+trait Numbered {
+    fn number(&self) -> u8;
+}
+
+impl Numbered for Handle {
+    fn number(&self) -> u8 {
+        self.0
+    }
+}
+
 in_each_form! {
     declared_on_arc, Arc<u8>, Arc::new, |it| *it, [] [list] [pub(self) impl Ext for Arc<u8>] [];
     declared_on_any_host, Rc<u8>, Rc::new, |it| *it, [] [list]
@@ -78,9 +88,9 @@ in_each_form! {
     provided_on_object, Object<u8>, Object::new, |it| *it, [] [list] [trait Ext] [impl Ext for Object<u8> {}];
     declared_on_self, Rc<u8>, Rc::new, |it| *it, [host = self] [list] [pub(self) impl<T> Ext for Rc<T> where T: 'static] [];
     declared_on_a_field, Wrapper, |it| Wrapper(Rc::new(it)), |it| *it, [host = self.0] [list = Rc<u8>] [pub(self) impl Ext for Wrapper] [];
-    declared_by_id, Handle, Handle, |it| it, [host = ById::<Self>::new(self.0)] [list = u8] [pub(self) impl Ext for Handle] [];
-    declared_by_local_id, Handle, Handle, |it| it, [host = ById::<Self>::local(self.0)] [list = u8] [pub(self) impl Ext for Handle] [];
-    provided_on_ids, ById<Handle, u8>, ById::new, |it| it, [] [list = u8] [trait Ext] [impl Ext for ById<Handle, u8> {}];
+    declared_by_id, Handle, Handle, |it| it, [host = ById::<Self>::new(self.0).until_removed()] [list = u8] [pub(self) impl Ext for Handle] [];
+    declared_by_local_id, Handle, Handle, |it| it, [host = ById::<Self>::local(self.0).until_removed()] [list = u8] [pub(self) impl Ext for Handle] [];
+    provided_on_ids, Handle, Handle, |it| it, [host = ById::<Handle>::new(self.number()).until_removed()] [list = u8] [trait Ext: Numbered] [impl Ext for Handle {}];
     declared_on_an_option, Option<Arc<u8>>, |it| Some(Arc::new(it)), |it| *it, [host = self] [list = Arc<u8>] [pub(self) impl Ext for Option<Arc<u8>>] [];
 }
 
@@ -242,7 +252,7 @@ fn an_optional_host_may_be_borrowed_an_id_or_generic() {
     pub(self) impl Borrowed for Span<Rc<u8>> {
         fn borrowed(&self) -> Option<rc::Weak<u8>>;
     }
-    #[associated_property(host = self.1.map(ById::<Span<()>>::new))]
+    #[associated_property(host = self.1.map(|id| ById::<Span<()>>::new(id).until_removed()))]
     pub(self) impl<H> Numbered for Span<H> {
         fn numbered(&self) -> Option<u8>;
     }

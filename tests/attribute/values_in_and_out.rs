@@ -54,7 +54,7 @@ macro_rules! in_each_form {
             check(Arc::new(0));
             check(Rc::new(0));
             check(Object::new(0));
-            check(ById::<Resource>::new(stringify!($name)));
+            check(ById::<Resource>::new(stringify!($name)).until_removed());
             check(ById::<Resource>::local(0).watch(|| || true));
         }
     )*};

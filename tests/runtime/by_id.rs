@@ -7,7 +7,7 @@ use std::{panic, thread};
 
 use assoc_runtime::{ById, Key, collect, has_associations, pause_collect, remove_all, stats};
 
-use crate::support::{Kind, Ledger, Tracked, alone, scaled};
+use crate::support::{Kind, Ledger, OnDrop, Tracked, alone, scaled};
 
 static NUMBER: Key<u32> = Key::new("number");
 static VALUE: Key<Tracked> = Key::new("value");
@@ -18,7 +18,7 @@ struct Tag;
 fn identity_is_the_tag_the_ids_type_its_value_and_the_table() {
     alone(|| {
         let _guard = ById::<Tag>::new(7u64).remove_on_drop();
-        NUMBER.set(&ById::<Tag>::new(7u64), 1);
+        NUMBER.set(&ById::<Tag>::new(7u64).until_removed(), 1);
         assert_eq!(thread::spawn(|| NUMBER.get(&ById::<Tag>::new(7u64))).join().unwrap(), Some(1));
         assert_eq!(NUMBER.get(&ById::<Tag>::new(8u64)), None);
         assert_eq!(NUMBER.get(&ById::<Tag>::new(7i64)), None);
@@ -35,7 +35,7 @@ fn ids_with_equal_hashes_are_different_hosts() {
         fn hash<H: Hasher>(&self, _: &mut H) {}
     }
     alone(|| {
-        let host = |number| ById::<Tag>::new(Colliding(number));
+        let host = |number| ById::<Tag>::new(Colliding(number)).until_removed();
         (0..100).for_each(|number| NUMBER.set(&host(number), number));
         (0..100).for_each(|number| assert_eq!(NUMBER.take(&host(number)), Some(number)));
     });
@@ -55,7 +55,7 @@ fn an_ids_eq_that_uses_properties_panics_and_harms_nothing() {
     }
     static PRIES: AtomicBool = AtomicBool::new(false);
     alone(|| {
-        let host = || ById::<Tag>::new(Prying);
+        let host = || ById::<Tag>::new(Prying).until_removed();
         NUMBER.set(&host(), 1);
         PRIES.store(true, SeqCst);
         assert!(panic::catch_unwind(|| NUMBER.get(&host())).is_err());
@@ -69,7 +69,9 @@ fn an_ids_eq_that_uses_properties_panics_and_harms_nothing() {
 fn a_local_id_may_be_a_raw_pointer_and_ends_with_its_thread() {
     alone(|| {
         let ledger = Ledger::default();
-        let set = || VALUE.set(&ById::<Tag>::local(std::ptr::null::<u8>()), ledger.make(1));
+        let set = || {
+            VALUE.set(&ById::<Tag>::local(std::ptr::null::<u8>()).until_removed(), ledger.make(1))
+        };
         thread::scope(|scope| scope.spawn(set).join().unwrap());
         assert_eq!(ledger.live(), 0);
     });
@@ -80,7 +82,7 @@ fn an_unwatched_id_keeps_its_values_until_they_are_removed() {
     alone(|| {
         let ledger = Ledger::default();
         let guard = ById::<Tag>::new("id").remove_on_drop();
-        VALUE.set(&ById::<Tag>::new("id"), ledger.make(1));
+        VALUE.set(&ById::<Tag>::new("id").until_removed(), ledger.make(1));
         assert_eq!((collect(), ledger.live()), (0, 1));
         drop(guard);
         assert_eq!(ledger.live(), 0);
@@ -96,7 +98,9 @@ fn a_reused_id_starts_empty() {
             let next = kind.host(7);
             assert!(!has_associations(&*next) && NUMBER.get(&*next).is_none());
             NUMBER.set(&*next, 2);
-            assert_eq!((ledger.live(), collect(), NUMBER.get(&*next)), (0, 0, Some(2)));
+            // The last owner of a global id is the sweeper's to release.
+            assert_eq!(ledger.live(), usize::from(kind == Kind::WatchedId));
+            assert_eq!((collect(), ledger.live(), NUMBER.get(&*next)), (1, 0, Some(2)));
             drop(next);
             assert_eq!(collect(), 1);
         }
@@ -111,7 +115,7 @@ fn a_probe_is_built_only_for_a_host_that_has_none() {
             built.set(built.get() + 1);
             || true
         });
-        NUMBER.set(&ById::<Tag>::new(1), 1);
+        NUMBER.set(&ById::<Tag>::new(1).until_removed(), 1);
         assert_eq!((NUMBER.get(&watched), built.get()), (Some(1), 0));
         NUMBER.set(&watched, 2);
         NUMBER.set(&watched, 3);
@@ -138,8 +142,7 @@ fn a_probe_may_use_properties_even_of_its_own_host() {
         (0..10).for_each(|id| ALIVE.set(&host(id), false));
         assert_eq!(NUMBER.get(&host(0)), None);
         collect();
-        // The host that the last probe made.
-        assert_eq!((collect(), stats().hosts()), (1, 0));
+        assert_eq!(stats().hosts(), 0);
     });
 }
 
@@ -155,14 +158,16 @@ fn a_late_verdict_spares_the_ids_next_owner() {
         false
     }
     alone(|| {
+        let pause = pause_collect();
         NUMBER.set(&ById::<Tag>::new(7).watch(|| slow_and_dead), 1);
+        drop(pause);
         IN_SWEEP.store(true, SeqCst);
         let sweep = thread::spawn(collect);
         STEP.wait();
         let next = ById::<Tag>::new(7).watch(|| || true);
         NUMBER.set(&next, 2);
         STEP.wait();
-        assert_eq!((sweep.join().unwrap(), NUMBER.get(&next)), (0, Some(2)));
+        assert_eq!((sweep.join().unwrap(), NUMBER.get(&next)), (1, Some(2)));
         remove_all(&next);
     });
 }
@@ -202,7 +207,8 @@ fn hosts_that_a_probe_adds_neither_pile_up_nor_keep_collect_going() {
     alone(|| {
         let host = ById::<Tag>::new(7).watch(|| add_hosts);
         (0..1000).for_each(|number| NUMBER.set(&host, number));
-        assert!((1..=16).contains(&collect()));
+        assert!(stats().hosts() <= 1 + 2 * 16);
+        assert!(collect() >= 2000);
         remove_all(&host);
     });
 }
@@ -213,7 +219,7 @@ fn a_chain_through_probes_is_released_in_bounded_stack() {
         let _pause = pause_collect();
         for id in 0..scaled(100_000) as u32 {
             let host = ById::<Tag>::new(id).watch(|| {
-                let next = ById::<Tag>::new(id + 1).remove_on_drop();
+                let next = OnDrop(move || remove_all(&ById::<Tag>::new(id + 1)));
                 move || size_of_val(&next) > 0
             });
             NUMBER.set(&host, id);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::thread;
 
-use assoc_runtime::{ById, Holds, Key, collect, has_associations, remove_all, stats};
+use assoc_runtime::{ById, Holds, Key, collect, collect_step, has_associations, remove_all, stats};
 
 use crate::support::{Ledger, OnDrop, Tracked, VALUE, alone, fresh_id};
 
@@ -34,8 +34,9 @@ macro_rules! ends_empty {
         #[test]
         fn $test() {
             alone(|| {
-                let host = ById::<Hook>::$new::<u64>;
-                let next_owner = |id| VALUE.remove(&host(id).watch(|| || true));
+                let bare = ById::<Hook>::$new::<u64>;
+                let host = |id| ById::<Hook>::$new(id).until_removed();
+                let next_owner = |id| VALUE.remove(&bare(id).watch(|| || true));
                 let add_hosts = |_| {
                     for _ in 0..40 {
                         let other = host(fresh_id());
@@ -52,13 +53,15 @@ macro_rules! ends_empty {
                 ];
                 for release in ways {
                     let (id, ledger, owner) = (fresh_id(), Ledger::default(), Arc::new(()));
-                    let watched = host(id).watch(|| {
+                    let watched = bare(id).watch(|| {
                         let owner = Arc::downgrade(&owner);
                         move || owner.strong_count() > 0
                     });
                     HOOK.set(&watched, meddler(host, id, ledger.clone(), 3));
                     drop(owner);
                     release(id);
+                    // With no sweeper, this releases what has been handed over.
+                    collect_step();
                     assert!(!has_associations(&host(id)));
                     assert_eq!((ledger.live(), stats().hosts()), (0, 0));
                 }
@@ -73,7 +76,7 @@ ends_empty!(a_local_id_ends_empty_however_it_is_released, local);
 #[test]
 fn a_next_owner_on_another_thread_keeps_its_values() {
     alone(|| {
-        let (host, ledger) = (ById::<Hook>::new(fresh_id()), Ledger::default());
+        let (host, ledger) = (ById::<Hook>::new(fresh_id()).until_removed(), Ledger::default());
         let its = ledger.clone();
         let close_descriptor = move || {
             VALUE.set(&host, its.make(1));

@@ -3,7 +3,9 @@ use std::fmt::Debug;
 use std::rc::Rc;
 use std::sync::{Arc, Mutex};
 
-use assoc_runtime::{Key, Object, WeakObject, collect, has_associations, policy, remove_all};
+use assoc_runtime::{
+    Identity, Key, Object, WeakObject, collect, has_associations, policy, remove_all,
+};
 
 use crate::support::{Kind, Ledger, OnDrop, Tracked, alone};
 
@@ -130,4 +132,28 @@ fn an_object_forwards_to_its_value() {
     assert_eq!(format!("{one} {one:?}"), "1 1");
     assert!(HashSet::from([one]).contains(&1));
     assert!(WeakObject::<u8>::default().upgrade().is_none());
+}
+
+#[test]
+#[allow(clippy::mutable_key_type, reason = "an identity is not hashed")]
+fn an_identity_moves_with_its_struct_and_a_clone_is_a_new_host() {
+    #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+    struct Request {
+        identity: Identity,
+        path: &'static str,
+    }
+
+    alone(|| {
+        let (request, ledger) = (Request::default(), Ledger::default());
+        VALUE.set(&request.identity, ledger.make(1));
+        let moved = Box::new(request);
+        let mut copy = Request::clone(&moved);
+        assert!(VALUE.contains(&moved.identity) && !has_associations(&copy.identity));
+        assert!(copy == *moved && HashSet::from([copy.clone()]).contains(&*moved));
+        copy.path = "/later";
+        assert!(copy > *moved);
+        assert_eq!(format!("{copy:?}"), r#"Request { identity: Identity, path: "/later" }"#);
+        drop(moved);
+        assert_eq!(ledger.live(), 0);
+    });
 }

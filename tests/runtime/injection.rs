@@ -203,13 +203,46 @@ const TABLE_SCRIPTS: [fn(); 6] = table_scripts! {
     Owner, |id| Owner(id, Box::new(watch())), [host = ById::<Id>::local(Id(self.0)).watch(&self.1)], Id;
 };
 
+/// `x_mut` and guards. While a value is locked, only other hosts' may be used, so this one is new.
+fn script_in_place() {
+    struct Job(u8);
+
+    #[associated_property(host = ById::<Job>::new(Id(self.0)).guarded())]
+    pub(self) impl InPlace for Job {
+        #[associated_property(mutable, take, replace, or_init, list = Id)]
+        fn optional(&self) -> Option<Value>;
+        #[associated_property(mutable, default = value(), clear)]
+        fn preset(&self) -> Value;
+    }
+
+    let job = Job(1);
+    let first_owner = ById::<Job>::new(Id(1)).remove_on_drop();
+    *job.preset_mut() = value();
+    *job.optional_mut() = Some(value());
+    drop((job.preset(), job.replace_optional(Some(value())), Job::list_optional()));
+    *job.optional_mut() = None;
+    job.optional_or_init(value);
+    job.set_optional(Some(value()));
+    job.take_optional();
+    let locked = job.preset_mut();
+    Job::clear_preset();
+    drop(locked);
+    job.set_preset(value());
+    let second_owner = ById::<Job>::new(Id(1)).remove_on_drop();
+    drop(first_owner);
+    job.set_preset(value());
+    drop(second_owner);
+    job.set_preset(value());
+}
+
 /// Returns the places where it injected.
 fn inject_everywhere(inject: fn(), expects_panic: bool) -> BTreeSet<&'static str> {
     INJECT.set(inject);
     INCLUDES_EQ.set(expects_panic);
     let mut places = BTreeSet::new();
     let scripts = HOSTS.map(|new_host| Box::new(move || script(new_host)) as Box<dyn Fn()>);
-    for script in scripts.into_iter().chain(TABLE_SCRIPTS.map(|it| Box::new(it) as _)) {
+    let others = TABLE_SCRIPTS.into_iter().chain([script_in_place as fn()]);
+    for script in scripts.into_iter().chain(others.map(|script| Box::new(script) as _)) {
         for call in 0.. {
             CALLS_LEFT.set(Some(call));
             let outcome = panic::catch_unwind(AssertUnwindSafe(&script));

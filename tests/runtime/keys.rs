@@ -1,4 +1,3 @@
-use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 
@@ -6,7 +5,7 @@ use assoc_runtime::{
     Key, Object, associated_property, describe, has_associations, policy, remove_all, stats,
 };
 
-use crate::support::{Handle, Kind, Ledger, Tracked, alone};
+use crate::support::{Kind, Ledger, Tracked, alone};
 
 static VALUE: Key<Tracked> = Key::new("value");
 
@@ -146,29 +145,6 @@ fn clear_unsets_one_property_on_every_host() {
             assert!(!has_associations(&**alone) && !CACHE.contains(&**beside));
         }
         assert_eq!((OTHER.clear(), stats().hosts()), (7, 0));
-    });
-}
-
-#[test]
-fn an_update_that_keeps_writing_its_own_property_panics() {
-    static HITS: Key<u64> = Key::new("hits");
-    let writes: [fn(&dyn Handle<u64>); 4] = [
-        |host| HITS.set(host, 0),
-        |host| _ = HITS.update(host, |_| Some(0)),
-        |host| _ = HITS.take(host).unwrap_or_else(|| HITS.get_or_init(host, || 0)),
-        |host| {
-            remove_all(host);
-            HITS.set(host, 0);
-        },
-    ];
-    alone(move || {
-        for (kind, write) in Kind::ALL.into_iter().zip(writes.into_iter().cycle()) {
-            let host = &*kind.host(0);
-            let spin = || HITS.update(host, |_| Some(1).inspect(|_| write(host)));
-            let payload = panic::catch_unwind(AssertUnwindSafe(spin)).unwrap_err();
-            assert!(payload.downcast::<String>().unwrap().contains("`hits`"));
-            remove_all(host);
-        }
     });
 }
 

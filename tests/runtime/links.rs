@@ -2,15 +2,19 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex, RwLock, mpsc};
 use std::thread;
 
-use assoc_runtime::{ById, Holds, Lent, associated_property, collect};
+use assoc_runtime::{ById, Holds, Key, Lent, Object, associated_property, collect};
 
-use crate::support::{Kind, Ledger, Random, Tracked, VALUE, alone, fresh_id, scaled, tagged};
+use crate::support::{
+    Kind, Ledger, Random, Tracked, VALUE, alone, eventually, fresh_id, scaled, tagged, with_sweeper,
+};
 
 type Shared = Arc<u8>;
+
+/// A link under a `Key` is hidden.
+static HIDDEN: Key<Shared> = Key::new("hidden");
 
 #[associated_property]
 #[allow(dead_code, reason = "only the table follows these")]
@@ -73,38 +77,45 @@ fn for_each_type_of_link(check: impl Fn(&dyn Fn(usize, &Ledger), Kind)) {
     check!(Rc<Rc<u8>>, 3, |host, children| host.set_rc_children(Some(children)));
 }
 
-fn add_one(kind: Kind) {
-    tagged(kind, &Ledger::default());
+/// Living hosts that have had their first value in a random order.
+fn shuffled_hosts(size: usize, ledger: &Ledger) -> Vec<Shared> {
+    let mut hosts = Vec::from_iter((0..size).map(|_| Shared::default()));
+    hosts.iter().for_each(|host| VALUE.set(host, ledger.make(0)));
+    let mut random = Random(3);
+    (1..size).for_each(|index| hosts.swap(index, random.below(index + 1)));
+    hosts
 }
 
+fn chain(size: usize, ledger: &Ledger) -> Shared {
+    shuffled_tree::<Shared>(size, ledger, (1, |host, mut next| host.set_next(next.pop())))
+}
+
+/// If links were not followed, each pass would free only a few hosts, and this would not end.
 #[test]
-fn collect_frees_a_shuffled_tree_in_one_pass() {
-    static PASSES: AtomicUsize = AtomicUsize::new(0);
+fn collect_frees_a_large_shuffled_tree() {
     alone(|| {
-        let bystander = ById::<Tracked>::new(0).watch(|| || PASSES.fetch_add(1, Relaxed) < 1 << 30);
-        let _guard = bystander.remove_on_drop();
-        VALUE.set(&bystander, Ledger::default().make(0));
         for_each_type_of_link(|tree, _| {
             let ledger = Ledger::default();
-            tree(scaled(30_000), &ledger);
-            PASSES.store(0, Relaxed);
-            assert_eq!((collect(), ledger.live()), (scaled(30_000), 0));
-            // The second finds that nothing is left.
-            assert_eq!(PASSES.load(Relaxed), 2);
+            tree(scaled(100_000), &ledger);
+            assert_eq!((collect(), ledger.live()), (scaled(100_000), 0));
         });
     });
 }
 
 #[test]
-fn additions_free_a_shuffled_tree_at_sixteen_hosts_each() {
-    const SIZE: usize = 1000;
-    alone(|| {
+fn a_shuffled_tree_goes_by_the_sweeper_or_in_a_threads_additions() {
+    const SIZE: usize = 10_000;
+    with_sweeper(|| {
         for_each_type_of_link(|tree, kind| {
             let ledger = Ledger::default();
             tree(SIZE, &ledger);
+            if kind == Kind::Arc {
+                return eventually(|| ledger.live() == 0);
+            }
+            let add_one = |_| drop(tagged(kind, &Ledger::default()));
             let until_the_root_goes = (0..).take_while(|_| ledger.live() == SIZE);
-            assert!(until_the_root_goes.map(|_| add_one(kind)).count() <= 4 * SIZE + 32);
-            (0..SIZE / 16).for_each(|_| add_one(kind));
+            assert!(until_the_root_goes.map(add_one).count() <= 4 * SIZE + 32);
+            (0..SIZE / 16).for_each(add_one);
             assert_eq!(ledger.live(), 0);
         });
     });
@@ -112,121 +123,108 @@ fn additions_free_a_shuffled_tree_at_sixteen_hosts_each() {
 
 #[test]
 fn a_chain_goes_when_any_host_lets_go_of_it() {
-    let chain = |ledger: &Ledger| {
-        shuffled_tree::<Shared>(1000, ledger, (1, |host, mut next| host.set_next(next.pop())))
-    };
-    alone(move || {
+    with_sweeper(|| {
         let ledger = Ledger::default();
         let (arc, rc) = (Arc::new(()), Rc::new(()));
-        let id = ById::<Random>::new(fresh_id()).watch(|| || true);
-        let release: [&dyn Fn(Shared); 4] = [
+        let id = ById::<Random>::new(fresh_id()).guarded();
+        let ways: [&dyn Fn(Shared); 5] = [
             &|head| [Some(head), None].into_iter().for_each(|next| arc.set_next(next)),
-            &|head| [head, Arc::new(0)].into_iter().for_each(|it| rc.set_lent_next(Some(it))),
+            &|head| [head, Arc::new(0)].into_iter().for_each(|next| rc.set_lent_next(Some(next))),
             &|head| {
                 let _guard = id.remove_on_drop();
                 id.set_children(vec![head.clone(), head]);
             },
             &|head| {
-                let object = assoc_runtime::Object::new(());
+                let object = Object::new(());
                 object.set_next(Some(head));
                 thread::spawn(|| drop(object)).join().unwrap();
             },
+            &|head| {
+                arc.set_lent_next(Some(head));
+                let _last_loan = arc.lent_next();
+                arc.set_lent_next(None);
+            },
         ];
-        for release in release {
-            release(chain(&ledger));
-            (0..1000 / 16).for_each(|_| add_one(Kind::Arc));
-            assert_eq!(ledger.live(), 0);
+        for let_go in ways {
+            let_go(chain(scaled(10_000), &ledger));
+            eventually(|| ledger.live() == 0);
         }
     });
 }
 
 #[test]
-fn chains_do_not_pile_up_under_many_threads() {
-    const SIZE: usize = 300;
-    alone(|| {
-        let ledger = Ledger::default();
-        let work = || {
-            for _ in 0..scaled(100) {
-                shuffled_tree::<Shared>(SIZE, &ledger, (1, |host, mut it| host.set_next(it.pop())));
-            }
-        };
-        thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(work)));
-        // A thread that loses its core lets its root grow old, so each gets time to be found.
-        let made = 4 * scaled(100) * SIZE;
-        let waited = (0..).take_while(|_| ledger.live() > 0).map(|_| add_one(Kind::Arc));
-        assert!(waited.take(5 * made).count() <= 4 * made + 32 + made / 16);
-    });
-}
-
-/// Living hosts that have had their first value in a random order.
-fn shuffled_hosts(size: usize, ledger: &Ledger) -> Vec<Shared> {
-    let (mut hosts, mut random) = (Vec::from_iter((0..size).map(|_| Shared::default())), Random(3));
-    hosts.iter().for_each(|host| VALUE.set(host, ledger.make(0)));
-    (1..size).for_each(|index| hosts.swap(index, random.below(index + 1)));
-    hosts
-}
-
-fn assert_additions_free_in_linear_time(hosts: Vec<Shared>, ledger: &Ledger) {
-    let size = hosts.len();
-    drop(hosts);
-    (0..4 * size + 32 + size / 16)
-        .take_while(|_| ledger.live() > 0)
-        .for_each(|_| add_one(Kind::Arc));
-    assert_eq!(ledger.live(), 0);
-}
-
-#[test]
-fn additions_free_a_graph_whose_children_are_shared() {
-    alone(|| {
+fn the_sweeper_frees_a_graph_whose_children_are_shared() {
+    with_sweeper(|| {
         let (ledger, mut random) = (Ledger::default(), Random(5));
         let hosts = shuffled_hosts(scaled(10_000), &ledger);
         for (index, host) in hosts.iter().enumerate().skip(1) {
             let earlier = |_| hosts[index - 1 - random.below(index.min(50))].clone();
             host.set_children((1..30).map(earlier).chain([hosts[index - 1].clone()]).collect());
         }
-        assert_additions_free_in_linear_time(hosts, &ledger);
+        drop(hosts);
+        eventually(|| ledger.live() == 0);
     });
 }
 
 #[test]
-fn additions_free_a_random_tree_whose_children_are_in_a_mutex() {
+fn short_chains_of_hidden_links_do_not_pile_up_in_a_threads_table() {
+    static HIDDEN_RC: Key<Rc<u8>> = Key::new("hidden");
     alone(|| {
-        let (ledger, mut random) = (Ledger::default(), Random(5));
-        let hosts = shuffled_hosts(scaled(40_000), &ledger);
-        for (index, child) in hosts.iter().enumerate().skip(1) {
-            hosts[random.below(index)].in_mutex().lock().unwrap().push(child.clone());
-        }
-        assert_additions_free_in_linear_time(hosts, &ledger);
-    });
-}
-
-#[test]
-fn a_chain_goes_with_the_last_loan_of_its_first_link() {
-    alone(|| {
-        let (ledger, host) = (Ledger::default(), Arc::new(()));
-        let link = |host: &Shared, mut next: Vec<Shared>| host.set_next(next.pop());
-        host.set_lent_next(Some(shuffled_tree(1000, &ledger, (1, link))));
-        let lent = host.lent_next();
-        host.set_lent_next(None);
-        drop(lent);
-        (0..1000 / 16).for_each(|_| add_one(Kind::Arc));
-        assert_eq!(ledger.live(), 0);
-    });
-}
-
-#[test]
-fn short_chains_of_hidden_links_do_not_pile_up() {
-    static HIDDEN: assoc_runtime::Key<Shared> = assoc_runtime::Key::new("hidden");
-    alone(|| {
-        let (ledger, mut most) = (Ledger::default(), 0);
+        let ledger = Ledger::default();
+        let link = |host: &Rc<u8>, next: Vec<Rc<u8>>| HIDDEN_RC.set(host, next[0].clone());
         for _ in 0..scaled(500) {
-            shuffled_tree::<Shared>(
-                100,
-                &ledger,
-                (1, |host, next| HIDDEN.set(host, next[0].clone())),
-            );
-            most = most.max(ledger.live());
+            shuffled_tree(100, &ledger, (1, link));
+            assert!(ledger.live() <= 2000, "{}", ledger.live());
         }
-        assert!(most <= 2000, "{most}");
+    });
+}
+
+#[test]
+fn hidden_chains_that_span_two_threads_stay_bounded_and_go_when_idle() {
+    const LENGTH: usize = 100;
+    with_sweeper(|| {
+        let ledger = &Ledger::default();
+        let (halves, received) = mpsc::sync_channel(1);
+        let mut most = 0;
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                (0..scaled(4000))
+                    .for_each(|_| halves.send(shuffled_hosts(LENGTH / 2, ledger)).unwrap());
+            });
+            let mut random = Random(9);
+            for mut hosts in received {
+                hosts.extend(shuffled_hosts(LENGTH / 2, ledger));
+                (1..LENGTH).for_each(|index| hosts.swap(index, random.below(index + 1)));
+                hosts.windows(2).for_each(|pair| HIDDEN.set(&pair[0], pair[1].clone()));
+                most = most.max(ledger.live());
+            }
+        });
+        assert!(most <= 100_000, "{most} of {}", scaled(4000) * LENGTH);
+        eventually(|| ledger.live() == 0);
+    });
+}
+
+#[test]
+fn a_chain_through_shared_lists_is_hidden_and_still_goes() {
+    #[associated_property]
+    #[allow(dead_code, reason = "only the setter is used")]
+    pub(self) impl Ext for Shared {
+        fn shared_list(&self) -> Option<Arc<Mutex<Vec<Shared>>>>;
+    }
+
+    with_sweeper(|| {
+        let ledger = Ledger::default();
+        let link = |host: &Shared, next| host.set_shared_list(Some(Arc::new(Mutex::new(next))));
+        (0..10).for_each(|_| drop(shuffled_tree(100, &ledger, (1, link))));
+        eventually(|| ledger.live() == 0);
+    });
+}
+
+#[test]
+fn a_quiet_collect_frees_a_long_hidden_chain_in_any_order() {
+    alone(|| {
+        let ledger = Ledger::default();
+        shuffled_tree::<Shared>(1000, &ledger, (1, |host, next| HIDDEN.set(host, next[0].clone())));
+        assert_eq!((collect(), ledger.live()), (1000, 0));
     });
 }

@@ -1,10 +1,12 @@
-//! The guarantees of the table. Every test runs [`support::alone`], as all share the global table.
+//! The guarantees of the table. All tests share the global table, so they take turns: one that
+//! counts runs [`support::alone`], and one that waits for the sweeper [`support::with_sweeper`].
 
 mod by_id;
 mod closing_ids;
 mod collect_step;
-mod collector;
+mod guarded;
 mod hosts;
+mod initialisers;
 mod injection;
 mod inspect;
 mod keys;
@@ -14,6 +16,7 @@ mod links;
 mod list_model;
 mod listing;
 mod model;
+mod mutable;
 mod pace;
 mod reset;
 mod scope_collect;
@@ -21,4 +24,6 @@ mod scope_model;
 mod scopes;
 mod stress;
 mod support;
+mod sweeper;
 mod thread_exit;
+mod weak_links;

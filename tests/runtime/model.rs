@@ -5,7 +5,9 @@
 
 mod inline;
 
+use std::any::Any;
 use std::collections::HashMap;
+use std::mem;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
@@ -14,7 +16,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use self::inline::{STRONG, WEAK};
+use self::inline::{IN_PLACE, STRONG, WEAK};
 use crate::support::{Handle, Kind, Ledger, Tracked, alone, scaled};
 
 type Value = Arc<Tracked>;
@@ -31,9 +33,11 @@ static MARKER: Key<Value> = Key::new("marker");
 enum Property {
     Key(Policy),
     Inline(Policy),
+    /// With `mutable`, and changed through `x_mut`.
+    InPlace(Policy),
 }
 
-const PROPERTIES: [Property; 7] = [
+const PROPERTIES: [Property; 8] = [
     Property::Key(Policy::Assign),
     Property::Key(Policy::RetainNonatomic),
     Property::Key(Policy::CopyNonatomic),
@@ -41,6 +45,7 @@ const PROPERTIES: [Property; 7] = [
     Property::Key(Policy::CopyAtomic),
     Property::Inline(Policy::Assign),
     Property::Inline(Policy::RetainAtomic),
+    Property::InPlace(Policy::RetainNonatomic),
 ];
 const SLOTS: usize = 4;
 
@@ -54,6 +59,7 @@ macro_rules! with_key {
             Property::Key(Policy::CopyNonatomic) => with_key!(@ $key = COPY_NONATOMIC, $input = &**$value, $body),
             Property::Key(Policy::CopyAtomic) => with_key!(@ $key = COPY, $input = &**$value, $body),
             Property::Inline(Policy::Assign) => with_key!(@ $key = WEAK, $input = $value.clone(), $body),
+            Property::InPlace(_) => with_key!(@ $key = IN_PLACE, $input = $value.clone(), $body),
             Property::Inline(_) => with_key!(@ $key = STRONG, $input = $value.clone(), $body),
         }
     };
@@ -100,6 +106,7 @@ enum Stored {
 struct Host {
     kind: Kind,
     handles: Vec<Box<dyn Handle<Value>>>,
+    guard: Option<Box<dyn Any>>,
     model: HashMap<Property, Stored>,
 }
 
@@ -111,11 +118,13 @@ struct World {
     ledgers: Vec<(Ledger, Ledger)>,
     loans: Vec<(Lent<Value>, Rc<Value>)>,
     awaiting_sweep: Vec<(Ledger, HashMap<Property, Stored>)>,
+    released_by_additions: usize,
 }
 
 impl Stored {
     fn new(property: Property, value: &Value, by_setter: bool) -> Self {
-        let (Property::Key(policy) | Property::Inline(policy)) = property;
+        let (Property::Key(policy) | Property::Inline(policy) | Property::InPlace(policy)) =
+            property;
         match policy {
             Policy::Assign => Self::Weak(Arc::downgrade(value)),
             Policy::CopyNonatomic | Policy::CopyAtomic if by_setter => {
@@ -151,12 +160,13 @@ impl World {
             (Action::RenewValue, _) => self.values[step.value] = self.new_value(),
             (Action::EndLoan, _) if self.loans.is_empty() => {}
             (Action::EndLoan, _) => drop(self.loans.remove(step.value % self.loans.len())),
-            (Action::Collect, _) => assert_eq!(collect(), self.awaiting_sweep.drain(..).count()),
+            (Action::Collect, _) => self.collect(),
             (Action::Make, _) | (_, None) => {
                 self.kill(step.host);
                 let handles = vec![step.kind.host(step.host as u64)];
+                let guard = step.kind.guard(step.host as u64);
                 self.hosts[step.host] =
-                    Some(Host { kind: step.kind, handles, model: HashMap::new() });
+                    Some(Host { kind: step.kind, handles, guard, model: HashMap::new() });
             }
             (Action::Clone, Some(host)) => host.handles.push(host.handles[0].duplicate()),
             (Action::Drop, Some(host)) if host.handles.len() > 1 => drop(host.handles.remove(0)),
@@ -166,8 +176,26 @@ impl World {
         self.compare();
     }
 
+    fn collect(&mut self) {
+        let released = self.awaiting_sweep.drain(..).count();
+        assert_eq!(collect(), released + mem::take(&mut self.released_by_additions));
+        for Host { handles, model, .. } in self.hosts.iter_mut().flatten() {
+            model.retain(|_, stored| stored.get().is_some());
+            assert_eq!(has_associations(&*handles[0]), !model.is_empty());
+        }
+    }
+
     fn kill(&mut self, slot: usize) {
-        let Some(Host { kind, handles, model }) = self.hosts[slot].take() else { return };
+        let Some(Host { kind, handles, guard, mut model }) = self.hosts[slot].take() else {
+            return;
+        };
+        drop(guard);
+        model.retain(|_, stored| stored.get().is_some());
+        // Whether its dead links had been swept by now is open.
+        if model.is_empty() {
+            remove_all(&*handles[0]);
+            self.awaiting_sweep.retain(|(marker, _)| marker.live() > 0);
+        }
         if kind.is_swept() && !model.is_empty() {
             let marker = Ledger::default();
             MARKER.set(&*handles[0], Arc::new(marker.make(0)));
@@ -178,9 +206,9 @@ impl World {
     }
 
     fn access(&mut self, Step { action, host, value, property, .. }: Step) {
-        let Host { kind, handles, model } = self.hosts[host].as_mut().unwrap();
+        let Host { handles, model, .. } = self.hosts[host].as_mut().unwrap();
         let (host, (real, modelled)) = (&**handles.last().unwrap(), &self.values[value]);
-        let (was_new, old) = (model.is_empty(), number(model.get(&property).and_then(Stored::get)));
+        let old = number(model.get(&property).and_then(Stored::get));
         let mut store =
             |by_setter| model.insert(property, Stored::new(property, modelled, by_setter));
         match action {
@@ -244,13 +272,18 @@ impl World {
                 assert_eq!(with_key!(property, real, |key, _| key.contains(host)), old.is_some());
             }
         }
-        assert_eq!(has_associations(host), !model.is_empty());
+        // A dead link counts until a sweep finds it.
+        if model.values().all(|stored| stored.get().is_some()) {
+            assert_eq!(has_associations(host), !model.is_empty());
+        }
 
-        // Only adding a host may sweep. Writing to a reused id also evicts its last owner.
-        let writes = !matches!(action, Action::Get | Action::Lend);
-        let is_watched = matches!(kind, Kind::WatchedId | Kind::WatchedLocalId);
-        if was_new && (!model.is_empty() || (writes && is_watched)) {
+        // Only a write may release dead hosts: by adding a host, or by evicting an id's last owner.
+        if !matches!(action, Action::Get | Action::Lend) {
+            let before = self.awaiting_sweep.len();
             self.awaiting_sweep.retain(|(marker, _)| marker.live() > 0);
+            if !matches!(action, Action::RemoveAll) {
+                self.released_by_additions += before - self.awaiting_sweep.len();
+            }
         }
     }
 
@@ -274,7 +307,7 @@ fn run(steps: Vec<Step>) {
     world.values = (0..SLOTS).map(|_| world.new_value()).collect();
     steps.into_iter().for_each(|step| world.step(step));
     (0..SLOTS).for_each(|slot| world.kill(slot));
-    assert_eq!(collect(), world.awaiting_sweep.drain(..).count());
+    world.collect();
     world.loans.clear();
     world.values.clear();
     assert!(world.ledgers.iter().all(|(real, _)| real.live() == 0));
@@ -288,8 +321,8 @@ fn the_table_agrees_with_a_plain_map() {
         Remove, OrInit, Update, Update, RemoveAll, Collect, RenewValue, RenewValue,
     ];
     alone(|| {
-        let parts =
-            (select(ACTIONS), 0..SLOTS, 0..SLOTS, select(&Kind::ALL[..]), select(&PROPERTIES[..]));
+        let kinds = [&Kind::ALL[..], &[Kind::GuardedId, Kind::GuardedLocalId]].concat();
+        let parts = (select(ACTIONS), 0..SLOTS, 0..SLOTS, select(kinds), select(&PROPERTIES[..]));
         let step = parts.prop_map(|(action, host, value, kind, property)| Step {
             action,
             host,

@@ -1,17 +1,36 @@
+use std::any::Any;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{env, panic, process, thread};
 
-use assoc_runtime::{ById, Holds, Key, Object, collect};
+use assoc_runtime::{ById, Holds, Key, Object, collect, collect_manually};
 
-/// Runs `test` on a new thread with a small stack, while no other test sweeps or adds hosts.
+/// Runs `test` with no sweeper, so that what is released, and when, can be counted.
 pub fn alone(test: impl FnOnce() + Send + 'static) {
-    alone_for(Duration::from_secs(300), test);
+    with_sweeper(|| {
+        let _manual = collect_manually();
+        test();
+    });
 }
 
-pub fn alone_for(limit: Duration, test: impl FnOnce() + Send + 'static) {
+/// Runs `test` on a new thread with a small stack, while no other test sweeps or adds hosts.
+pub fn with_sweeper(test: impl FnOnce() + Send + 'static) {
+    with_sweeper_for(Duration::from_secs(300), test);
+}
+
+/// Waits for what the sweeper does by itself. The limit is only against a hang.
+#[track_caller]
+pub fn eventually(mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < Duration::from_secs(120), "it has not happened");
+        thread::sleep(Duration::from_micros(200));
+    }
+}
+
+pub fn with_sweeper_for(limit: Duration, test: impl FnOnce() + Send + 'static) {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     collect();
@@ -79,7 +98,12 @@ pub enum Kind {
     LocalId,
     WatchedId,
     WatchedLocalId,
+    /// These two hold nothing without their `guard`, and so are not in `ALL`.
+    GuardedId,
+    GuardedLocalId,
 }
+
+struct Guards;
 
 /// A host of any kind.
 pub trait Handle<V>: Holds<V> {
@@ -114,19 +138,34 @@ impl Kind {
             Self::Arc => Box::new(Arc::new(0)),
             Self::Rc => Box::new(Rc::new(0)),
             Self::Object => Box::new(Object::new(0)),
-            Self::GlobalId => Box::new(ById::<u8>::new(fresh_id())),
-            Self::LocalId => Box::new(ById::<u8>::local(fresh_id())),
+            Self::GlobalId => Box::new(ById::<u8>::new(fresh_id()).until_removed()),
+            Self::LocalId => Box::new(ById::<u8>::local(fresh_id()).until_removed()),
             Self::WatchedId => Box::new(ById::<Self>::new(reusable_id).watch(watch)),
             Self::WatchedLocalId => Box::new(ById::<Self>::local(reusable_id).watch(watch)),
+            Self::GuardedId => Box::new(ById::<Guards>::new(reusable_id).guarded()),
+            Self::GuardedLocalId => Box::new(ById::<Guards>::local(reusable_id).guarded()),
         }
     }
+
+    pub fn guard(self, reusable_id: u64) -> Option<Box<dyn Any>> {
+        match self {
+            Self::GuardedId => Some(Box::new(ById::<Guards>::new(reusable_id).remove_on_drop())),
+            Self::GuardedLocalId => {
+                Some(Box::new(ById::<Guards>::local(reusable_id).remove_on_drop()))
+            }
+            _ => None,
+        }
+    }
+
+    /// The kinds in a thread's table, whose additions release every value.
+    pub const SWEPT_BY_ADDITIONS: [Self; 2] = [Self::Rc, Self::WatchedLocalId];
 
     pub fn swept() -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().filter(|kind| kind.is_swept())
     }
 
     pub fn is_swept(self) -> bool {
-        !matches!(self, Self::Object | Self::GlobalId | Self::LocalId)
+        matches!(self, Self::Arc | Self::Rc | Self::WatchedId | Self::WatchedLocalId)
     }
 }
 

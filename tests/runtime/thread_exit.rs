@@ -161,7 +161,8 @@ fn an_ids_eq_that_uses_properties_panics_during_exit_too() {
         fn hash<H: Hasher>(&self, _: &mut H) {}
     }
     alone(|| {
-        let (host, (sender, panicked)) = (ById::<()>::new(Prying(false)), mpsc::channel());
+        let (host, (sender, panicked)) =
+            (ById::<()>::new(Prying(false)).guarded(), mpsc::channel());
         let _guard = host.remove_on_drop();
         keep_until_exit(true, move || {
             VALUE.set(&host, Ledger::default().make(0));

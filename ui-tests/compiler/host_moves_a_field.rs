@@ -5,7 +5,7 @@ pub struct User {
     name: String,
 }
 
-#[associated_property(host = ById::<Self>::new(self.name))]
+#[associated_property(host = ById::<Self>::new(self.name).until_removed())]
 pub impl Ext for User {
     fn unit(&self) -> Option<u32>;
     fn other(&self) -> Option<u8>;

@@ -1,4 +1,4 @@
-// fix: self.first() => self.first().map(|it| assoc_runtime::ById::<Self>::new(*it))
+// fix: self.first() => self.first().map(|it| assoc_runtime::ById::<Self>::new(*it).guarded())
 use assoc_runtime::associated_property;
 
 #[associated_property(host = self.first())]

@@ -125,50 +125,52 @@ fn call_on_one_host(
     parameters: &Parameters,
     key: &TokenStream,
 ) -> TokenStream {
-    let span = context.value.span;
     let host = host(context, parameters);
-    let spec = spec(context, role, key);
-    // Every property of the block blames the same token, so that errors about the host merge.
-    let property = quote_spanned!(context.extension.host_span()=> .property(#spec));
     let operation = operation(context, role, parameters);
+    // Every property of the block blames the same token, so that errors about the host merge.
+    let span = context.extension.host_span();
+    let property = property_type(context, span);
     match &context.property.listed_host {
         Some(listed) if context.property.may_store(role) => {
-            let listable = quote_spanned!(generated_at(listed)=> .listable::<#listed>());
-            let join = quote_spanned!(span=> __checked #property.listed::<Self, #listed>(__host));
-            quote_spanned!(span=> (match #host #listable { (__host, __checked) => #join }) #operation)
+            quote_spanned!(span=> #property::of_listed::<Self, #listed>(#key, #host) #operation)
         }
-        _ => quote!(#host #property #operation),
+        _ => quote_spanned!(span=> #property::of(#key, #host) #operation),
     }
 }
 
 fn call_on_all_hosts(context: &Context, role: Role, key: &TokenStream) -> TokenStream {
     let span = context.value.span;
-    let spec = spec(context, role, key);
+    let property = property_type(context, span);
     match &context.property.listed_host {
-        Some(listed) if role == Role::List => quote_spanned!(span=> #spec.list::<Self, #listed>()),
-        _ => quote_spanned!(span=> #spec.clear()),
+        Some(listed) if role == Role::List => {
+            quote_spanned!(span=> #property::list::<Self, #listed>(#key))
+        }
+        _ => quote_spanned!(span=> #property::clear(#key)),
     }
 }
 
-/// The key, with how its values are stored and handed out.
-fn spec(context: &Context, role: Role, key: &TokenStream) -> TokenStream {
-    let span = context.value.span;
+/// The runtime's type for a property whose getter hands out its value as this one does.
+fn property_type(context: &Context, span: Span) -> TokenStream {
     let runtime = context.extension.runtime(span);
-    let calls = policy::spec_calls(context, role);
-    quote_spanned!(span=> #runtime::key(#key) #calls)
+    if context.value.lends {
+        quote_spanned!(span=> #runtime::Lending)
+    } else if context.property.options().mutable {
+        quote_spanned!(span=> #runtime::Mutable)
+    } else {
+        quote_spanned!(span=> #runtime::Owned)
+    }
 }
 
 fn host(context: &Context, parameters: &Parameters) -> TokenStream {
     let span = context.extension.host_span();
-    let runtime = context.extension.runtime(span);
     if let Some(host) = context.extension.host() {
+        let runtime = context.extension.runtime(span);
         let host = with_self(paste_place(host), parameters.self_span);
-        return quote_spanned!(span=> #runtime::host(&*#runtime::maybe_candidate(#host)[()].checked()));
+        return quote_spanned!(span=> &*#runtime::host_or_option(#host)[()].as_host());
     }
     let receiver = parameters.receiver(span);
-    let host = match Indirect::new(context) {
+    match Indirect::new(context) {
         Some(Indirect { bound, .. }) => quote_spanned!(span=> <Self as #bound>::__host(#receiver)),
         None => quote!(#receiver),
-    };
-    quote_spanned!(span=> #runtime::host(#runtime::candidate(#host)[()].checked()))
+    }
 }

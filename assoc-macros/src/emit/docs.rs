@@ -73,6 +73,10 @@ fn summary(property: &Property, role: Role) -> String {
         Role::OrInit => format!("Returns `{name}`, {after_init}."),
         Role::OrTryInit => format!("Returns `{name}`, {after_init} and `Ok`."),
         Role::Update => format!("Replaces `{name}` atomically, by a closure that may rerun."),
+        Role::Mut if property.scope.is_none() => format!(
+            "Locks `{name}` for changing in place. Until the result is dropped, its other accessors \
+             wait on other threads, and panic on this one."
+        ),
         Role::Mut => format!("Gives `{name}` for changing in place."),
         Role::Peek => format!("Returns what is stored of `{name}`, without a default or fallback."),
         Role::List => format!("Lists each living host that has `{name}`, in the order of setting."),

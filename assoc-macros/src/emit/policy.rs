@@ -6,13 +6,12 @@ use syn::Type;
 
 use super::attributes;
 use super::context::Context;
-use crate::parse::{Method, Policy};
+use crate::parse::Policy;
 use crate::paste::paste_pointee;
-use crate::role::Role;
 use crate::types::{is_named, is_parameter, last_name, may_be_unsized, type_argument, varies};
 
-/// Its type in the runtime's `policy` module.
-pub fn marker(context: &Context) -> TokenStream {
+/// Its name in the runtime, both as a variant of `Policy` and as a type in `policy`.
+pub fn variant(context: &Context) -> Ident {
     let name = match context.property.policy {
         Policy::Assign => "Assign",
         Policy::RetainNonatomic => "RetainNonatomic",
@@ -20,10 +19,7 @@ pub fn marker(context: &Context) -> TokenStream {
         Policy::Retain => "RetainAtomic",
         Policy::Copy => "CopyAtomic",
     };
-    let span = context.value.span;
-    let runtime = context.extension.runtime(span);
-    let name = Ident::new(name, span);
-    quote_spanned!(span=> #runtime::policy::#name)
+    Ident::new(name, context.value.span)
 }
 
 /// What the setter borrows, unless it takes the value itself.
@@ -76,38 +72,26 @@ pub fn check_lent_value(context: &Context) -> Option<TokenStream> {
     })
 }
 
-/// Without a scope: the calls after `key(…)`, which choose how a value is stored and handed out.
-pub fn spec_calls(context: &Context, role: Role) -> TokenStream {
-    let Context { property, value, .. } = context;
+/// Without a scope: how the key keeps its values. The runtime chooses the rest by their type.
+pub fn layout(context: &Context) -> TokenStream {
+    let Context { extension, property, value, .. } = context;
+    let options = property.options();
+    let needs_cell = value.lends || options.update;
+    let strong = if needs_cell { "in_cell" } else { "compact" };
+    let (layout, kind) = match property.policy {
+        Policy::Assign if options.mutable => ("lockable", "assigned_mutable_kind"),
+        Policy::Assign if property.has_default() => (strong, "assigned_default_kind"),
+        Policy::Assign if needs_cell => ("assigned_in_cell", "assigned_kind"),
+        Policy::Assign => ("assigned", "assigned_kind"),
+        _ if options.mutable => ("lockable", "kind"),
+        _ => (strong, "kind"),
+    };
     let span = value.span;
-    let mut calls = TokenStream::new();
-    if property.policy != Policy::Assign {
-        if property.may_store(role) {
-            calls.extend(quote_spanned!(span=> .by_links()[()].linked()));
-        }
-        if !value.lends {
-            calls.extend(quote_spanned!(span=> .by_cloning()[()].owned()));
-        }
-    } else if property.has_default() {
-        calls.extend(quote_spanned!(span=> .assigned_with_default()));
-    } else {
-        calls.extend(quote_spanned!(span=> .by_sharing()[()].assigned()));
-    }
-    if needs_cell(context) {
-        calls.extend(quote_spanned!(span=> .in_cell()));
-    }
-    calls
-}
-
-/// Whether the value must be on the heap even if it would fit in the record.
-fn needs_cell(context: &Context) -> bool {
-    let property = context.property;
-    // Only one of the accessors might see that the value is `Copy`.
-    let has_own_bounds = |method: &Method| method.signature.generics.where_clause.is_some();
-    has_own_bounds(&property.getter)
-        || property.written_setter.as_ref().is_some_and(has_own_bounds)
-        || property.options().key.is_some()
-        || property.options().update
+    let runtime = extension.runtime(span);
+    let layout = Ident::new(layout, span);
+    let kind = Ident::new(kind, span);
+    let stored = &value.stored;
+    quote_spanned!(span=> #runtime::layout::#layout(&|| #runtime::layout::#kind::<#stored>()[()]))
 }
 
 /// The bound that the policy needs of a generic value, apart from an owned getter's `Clone`.

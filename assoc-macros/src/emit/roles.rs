@@ -126,6 +126,11 @@ impl<'a> SignatureBuilder<'a> {
             Role::Take | Role::Replace | Role::Peek => self.option(present),
             Role::OrInit => present.to_token_stream(),
             Role::OrTryInit => self.result(present),
+            Role::Mut if property.scope.is_none() => {
+                let runtime = extension.runtime(span);
+                let place = self.optional_like_getter(&value.stored);
+                quote_spanned!(span=> #runtime::Locked<#place>)
+            }
             Role::Mut => {
                 let borrow = &self.scope_borrow;
                 let place = self.optional_like_getter(&value.stored);

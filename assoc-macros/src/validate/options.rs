@@ -36,6 +36,7 @@ pub fn of_property(property: &Property, errors: &mut Errors) {
             errors.at(&option.token, message);
         }
     }
+    check_mutable(property, errors);
     check_on_cycle(property, errors);
     check_scope_of_default(property, errors);
 }
@@ -57,8 +58,8 @@ fn check_id(extension: &Extension, errors: &mut Errors) {
         }
         _ if has_unscoped => {
             let message = "`id` is for scoped properties, so each getter here must take \
-                           `scope: &Scope`; without a scope write `host = ById::<Self>::new(…)`, \
-                           where a reused id inherits the values unless it is watched or guarded";
+                           `scope: &Scope`; without a scope write \
+                           `host = ById::<MyTag>::new(…).guarded()`, with a tag of your own";
             errors.at(id, message);
         }
         _ => {}
@@ -81,16 +82,12 @@ fn misfit(keyword: Keyword, property: &Property) -> Option<String> {
         };
         return Some(format!("a scoped property cannot have `{name}`: {remedy}"));
     }
-    if property.takes_scope() {
+    if keyword != Keyword::OnCycle || property.takes_scope() {
         return None;
     }
-    let remedy = match keyword {
-        Keyword::Mutable => "use `update`, or return a `Lent<Mutex<…>>`",
-        Keyword::OnCycle => "remove it, as other threads would read the stand-in too",
-        _ => return None,
-    };
     Some(format!(
-        "`{name}` is for a scoped property, whose getter takes `scope: &Scope`; add that, or {remedy}"
+        "`{name}` is for a scoped property, whose getter takes `scope: &Scope`; add that, or remove \
+         it, as other threads would read the stand-in too"
     ))
 }
 
@@ -100,6 +97,8 @@ const CONFLICTS: &[(Keyword, Keyword, &str)] = &[
     (Keyword::OrInit, Keyword::Default, "with a default the getter initialises"),
     (Keyword::OrTryInit, Keyword::Default, "with a default the getter initialises"),
     (Keyword::Fallback, Keyword::Default, "`default` stores its value and `fallback` does not"),
+    (Keyword::Update, Keyword::Mutable, "with `mutable` a change in place is atomic already"),
+    (Keyword::Key, Keyword::Mutable, "the `Key` would reach the value without its lock"),
     (Keyword::List, Keyword::Key, "what is set through the `Key` would not be listed"),
 ];
 
@@ -111,6 +110,16 @@ fn conflict(keyword: Keyword, property: &Property) -> Option<String> {
         }
     }
     None
+}
+
+fn check_mutable(property: &Property, errors: &mut Errors) {
+    let mut written = property.options().written.iter();
+    let Some(mutable) = written.find(|option| option.keyword == Keyword::Mutable) else { return };
+    if property.value.lends && !property.takes_scope() {
+        let message = "a `Lent` holds no lock, so its value cannot change in place; return the \
+                       value itself, or remove `mutable` and lend a `Mutex`";
+        errors.at(&mutable.token, message);
+    }
 }
 
 fn check_on_cycle(property: &Property, errors: &mut Errors) {

@@ -1,25 +1,35 @@
 //! `ById`: a host named by an id, for handles that hide their pointer.
 
+use std::any::{TypeId, type_name};
 use std::fmt;
 use std::hash::Hash;
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::traits::Identified;
-use super::whole::remove_all;
-use crate::access::{HostRef, IdHost};
-use crate::record::{self, IdAnchor, hash_id};
-use crate::table::{Global, Local, TableKind};
+use super::HostRef;
+use super::bounds::{EndsValues, GlobalTable, HostKind, LocalTable, NamesTable};
+use super::guard::{RemoveOnDrop, has_ever_had_guard};
+use super::id::{IdHost, IdRef};
+use crate::hash::hash_id;
+use crate::table::{self, IdEntry};
 
 /// A host named by an id: a handle's number, a task id, an address from C.
 ///
-/// `Tag` is any type, usually the handle's. It keeps one crate's `7u64` apart from another's. The
-/// other parameters are inferred.
+/// `Tag` is any type. Declare one of your own: it keeps your `7u64`, and your guards, apart from
+/// another crate's. The other parameters are inferred.
 ///
-/// The table cannot see an id die. Its values stay until [`remove_all`], and a reused id inherits
-/// them, unless you [`watch`](Self::watch) it or hold a [`remove_on_drop`](Self::remove_on_drop)
-/// guard. For a borrowed value or an index into a container, use a [`Scope`](crate::Scope).
+/// The table cannot see an id die, and ids are used again. So before you can store on one, say when
+/// its values go:
+///
+/// | Add | The values go |
+/// |---|---|
+/// | [`.guarded()`](Self::guarded) | With the guard from [`remove_on_drop`](Self::remove_on_drop) |
+/// | [`.watch(…)`](Self::watch) | When your probe says that the owner has died |
+/// | [`.until_removed()`](Self::until_removed) | When you call [`remove_all`](crate::remove_all) |
+///
+/// All three name the same host, as does the bare id, which serves wherever nothing is stored. For a
+/// borrowed value or an index into a container, use a [`Scope`](crate::Scope).
 ///
 /// The id's `Eq` runs under the table's lock, so it must not use associated properties, not even
 /// by dropping an `Object` that has some, or by a panic whose hook does.
@@ -28,40 +38,80 @@ use crate::table::{Global, Local, TableKind};
 /// use std::thread::{self, Thread};
 /// use assoc_runtime::{ById, associated_property};
 ///
-/// #[associated_property(host = ById::<Self>::new(self.id()))]
+/// struct Roles;
+///
+/// #[associated_property(host = ById::<Roles>::new(self.id()).guarded())]
 /// pub impl ThreadExt for Thread {
 ///     fn role(&self) -> Option<&'static str>;
 /// }
 ///
-/// let _cleanup = ById::<Thread>::new(thread::current().id()).remove_on_drop();
+/// let guard = ById::<Roles>::new(thread::current().id()).remove_on_drop();
 /// thread::current().set_role(Some("main"));
 /// assert_eq!(thread::current().role(), Some("main"));
+/// drop(guard);
+/// assert_eq!(thread::current().role(), None);
 /// ```
-pub struct ById<Tag: ?Sized, Id = (), Table = Global, Watch = Unwatched> {
+pub struct ById<Tag: ?Sized, Id = (), Table = GlobalTable, End = Bare> {
     id: Id,
-    watch: Watch,
+    end: End,
     tag: PhantomData<fn() -> *const Tag>,
     table: PhantomData<Table>,
-}
-
-/// The guard that [`ById::remove_on_drop`] returns.
-#[must_use = "the associations are removed as soon as the guard is dropped; keep it, as in `let _guard = …`"]
-pub struct RemoveOnDrop<Tag: ?Sized, Id, Table = Global> {
-    host: ById<Tag, Id, Table>,
-    /// A function, so that the type needs no bounds for its `Drop`.
-    remove_all: fn(&ById<Tag, Id, Table>),
+    /// `new` and `watch` check that the id and the probe are `Send + Sync`. A subtype need not be.
+    invariant: PhantomData<fn(Id, End) -> (Id, End)>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Unwatched;
+pub struct Bare;
 
 #[derive(Clone, Copy)]
-pub struct Watched<Build>(Build);
+pub struct UntilRemoved;
 
-/// A table that can keep ids of this type.
-pub trait KeepsId<Id> {
-    const KIND: TableKind;
+#[derive(Clone, Copy)]
+pub struct Guarded;
+
+/// With the closure that makes the probe.
+#[derive(Clone, Copy)]
+pub struct WithProbe<Build>(Build);
+
+/// What the last parameter of a [`ById`] means to the table.
+pub trait IdEnd {
+    const NEEDS_GUARD: bool = false;
+    const IS_WATCHED: bool = false;
+
+    fn new_probe(&self) -> Option<table::Probe> {
+        None
+    }
 }
+
+impl IdEnd for Bare {}
+
+impl IdEnd for UntilRemoved {}
+
+impl IdEnd for Guarded {
+    const NEEDS_GUARD: bool = true;
+}
+
+impl<Build: Fn() -> Probe, Probe: Fn() -> bool + 'static> IdEnd for WithProbe<Build> {
+    const IS_WATCHED: bool = true;
+
+    fn new_probe(&self) -> Option<table::Probe> {
+        Some(Box::new(self.0()))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl EndsValues for UntilRemoved {}
+#[diagnostic::do_not_recommend]
+impl EndsValues for Guarded {}
+#[diagnostic::do_not_recommend]
+impl<Build> EndsValues for WithProbe<Build> {}
+
+/// A table that may keep probes of this type. The global table is sound only by this bound.
+pub trait KeepsProbe<Probe> {}
+
+impl<Probe: Send + Sync> KeepsProbe<Probe> for GlobalTable {}
+
+impl<Probe> KeepsProbe<Probe> for LocalTable {}
 
 /// `Send + Sync`, with advice.
 #[diagnostic::on_unimplemented(
@@ -103,30 +153,14 @@ impl<T: ?Sized> RawPointer for NonNull<T> {
     }
 }
 
-/// A table that can keep probes of this type. It leaves `Fn` to `watch`, so that one bound fails.
-pub trait KeepsProbe<Probe> {}
-
-impl<Probe: Send + Sync> KeepsProbe<Probe> for Global {}
-
-impl<Probe> KeepsProbe<Probe> for Local {}
-
-/// Builds the probe of a host in that table, if it is to have one.
-pub trait BuildsProbe<Table> {
-    const IS_WATCHED: bool;
-
-    fn build(&self) -> Option<record::Probe>;
-}
-
 impl<Tag: ?Sized> ById<Tag> {
     /// The host with this id, the same on every thread.
     pub fn new<Id: Eq + Hash + Clone + ThreadSafeId + 'static>(id: Id) -> ById<Tag, Id> {
-        ById::with(id, Unwatched)
+        ById::with(id, Bare)
     }
 
     /// The host at this address, as of an object in a C library. It is [`ById::new`] of the address as
     /// a `usize`, so a `*const T`, a `*mut T` and a `NonNull<T>` to one object all name one host.
-    ///
-    /// Addresses are used again, so call [`remove_all`] when the object is destroyed.
     ///
     /// ```
     /// use std::ptr::NonNull;
@@ -136,7 +170,7 @@ impl<Tag: ?Sized> ById<Tag> {
     /// struct Database(u8);
     ///
     /// let database = NonNull::from(&Database(0));
-    /// TENANT.set(&ById::<Database>::ptr(database), 7);
+    /// TENANT.set(&ById::<Database>::ptr(database).until_removed(), 7);
     /// assert_eq!(TENANT.get(&ById::<Database>::ptr(database.as_ptr())), Some(7));
     /// remove_all(&ById::<Database>::ptr(database.as_ptr().cast_const()));
     /// assert_eq!(TENANT.get(&ById::<Database>::ptr(database)), None);
@@ -147,20 +181,38 @@ impl<Tag: ?Sized> ById<Tag> {
 
     /// The host with this id on the calling thread. Its values need not be `Send` or `Sync`, and
     /// are released when the thread exits at the latest.
-    pub fn local<Id: Eq + Hash + Clone + 'static>(id: Id) -> ById<Tag, Id, Local> {
-        ById::with(id, Unwatched)
+    pub fn local<Id: Eq + Hash + Clone + 'static>(id: Id) -> ById<Tag, Id, LocalTable> {
+        ById::with(id, Bare)
     }
 }
 
 impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
-    /// Adds a probe, which says whether the id's owner is still alive.
+    /// Its values go with its guard from [`remove_on_drop`](Self::remove_on_drop).
     ///
-    /// `build` is called when a value is stored on a host that has no probe yet. Once the probe has
+    /// While it has no guard, its properties read as unset and a setter drops its value. So what is
+    /// written between two owners reaches neither.
+    ///
+    /// # Panics
+    /// A store panics if no guard was ever made for this tag and type of id, as that is a mistake.
+    pub fn guarded(self) -> ById<Tag, Id, Table, Guarded> {
+        ById::with(self.id, Guarded)
+    }
+
+    /// Its values stay until you call [`remove_all`](crate::remove_all), as in the callback by which
+    /// a C library destroys an object. If you do not, the id's next owner inherits them.
+    pub fn until_removed(self) -> ById<Tag, Id, Table, UntilRemoved> {
+        ById::with(self.id, UntilRemoved)
+    }
+
+    /// Its values go when a *probe* says that the id's owner has died.
+    ///
+    /// `build` makes the probe, when a value is stored on a host that has none yet. Once the probe has
     /// returned `false` it must keep doing so. From then on the values are not served, a new owner
     /// of the id starts empty, and a sweep releases them.
     ///
     /// The probe runs on each access and in sweeps, so keep it cheap. It must not keep the owner
-    /// alive. With [`ById::new`] it must be `Send + Sync`.
+    /// alive. With [`ById::new`] it must be `Send + Sync`. The sweeper asks it only under
+    /// [`collect_every`](crate::collect_every).
     ///
     /// ```
     /// use std::sync::Arc;
@@ -178,139 +230,116 @@ impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
     /// drop(socket);
     /// assert_eq!(USER.get(&ById::<Socket>::new(7)), None);
     /// ```
-    pub fn watch<Build, Probe>(self, build: Build) -> ById<Tag, Id, Table, Watched<Build>>
+    pub fn watch<Build, Probe>(self, build: Build) -> ById<Tag, Id, Table, WithProbe<Build>>
     where
         Build: Fn() -> Probe,
         Probe: Fn() -> bool + 'static,
         Table: KeepsProbe<Probe>,
     {
-        ById::with(self.id, Watched(build))
+        ById::with(self.id, WithProbe(build))
     }
 }
 
-impl<Tag: ?Sized, Id, Table, Watch> ById<Tag, Id, Table, Watch> {
+impl<Tag: ?Sized, Id, Table, End> ById<Tag, Id, Table, End> {
     #[inline]
-    fn with(id: Id, watch: Watch) -> Self {
-        Self { id, watch, tag: PhantomData, table: PhantomData }
+    fn with(id: Id, end: End) -> Self {
+        Self { id, end, tag: PhantomData, table: PhantomData, invariant: PhantomData }
     }
 
-    /// Gives a guard that removes the host's associations when it is dropped.
-    ///
-    /// Hold it for the life of a thread or a task: it is dropped on a panic and on cancellation too.
-    pub fn remove_on_drop(&self) -> RemoveOnDrop<Tag, Id, Table>
-    where
-        Id: Eq + Hash + Clone + 'static,
-        Table: KeepsId<Id>,
-    {
-        let host = ById::with(self.id.clone(), Unwatched);
-        RemoveOnDrop { host, remove_all: |host| remove_all(host) }
+    /// Tells its kind of id from others, whatever their values. A tag's lifetimes do not count.
+    fn kind() -> TypeId {
+        typeid::of::<(*const Tag, Id, Table)>()
     }
 }
 
-impl<Tag: ?Sized, Id, Table> Drop for RemoveOnDrop<Tag, Id, Table> {
-    fn drop(&mut self) {
-        (self.remove_all)(&self.host);
-    }
-}
-
-impl<Tag: ?Sized, Id, Table, Watch> Identified for ById<Tag, Id, Table, Watch>
+impl<Tag: ?Sized, Id, Table, End> ById<Tag, Id, Table, End>
 where
     Id: Eq + Hash + Clone + 'static,
-    Table: KeepsId<Id>,
-    Watch: BuildsProbe<Table>,
+    Table: NamesTable,
+    End: IdEnd,
+{
+    /// Gives a guard that stands for the id's owner, and removes the id's values when its last clone
+    /// is dropped. Keep it beside the owner: it is dropped on a panic and on cancellation too.
+    ///
+    /// If the id has a living guard already, it is taken to have a new owner, as when a file is closed
+    /// before its guard goes. It then starts empty, and the old guard does nothing more.
+    pub fn remove_on_drop(&self) -> RemoveOnDrop<Tag, Id, Table> {
+        RemoveOnDrop::new(self.id.clone(), Self::kind(), self.id_ref())
+    }
+
+    #[inline]
+    fn id_ref(&self) -> IdRef<'_> {
+        IdRef { hash: hash_id(&(Self::kind(), &self.id)), host: self }
+    }
+}
+
+impl<Tag: ?Sized, Id, Table, End> HostKind for ById<Tag, Id, Table, End>
+where
+    Id: Eq + Hash + Clone + 'static,
+    Table: NamesTable,
+    End: IdEnd,
 {
     type Table = Table;
+    type End = End;
 
     #[inline]
     fn host_ref(&self) -> HostRef<'_> {
-        let hash = hash_id(&(typeid::of::<(*const Tag, Id)>(), &self.id));
-        HostRef::by_id(hash, self)
+        HostRef::Id(self.id_ref())
     }
 }
 
-impl<Tag: ?Sized, Id, Table, Watch> IdHost for ById<Tag, Id, Table, Watch>
+impl<Tag: ?Sized, Id, Table, End> IdHost for ById<Tag, Id, Table, End>
 where
     Id: Eq + Clone + 'static,
-    Table: KeepsId<Id>,
-    Watch: BuildsProbe<Table>,
+    Table: NamesTable,
+    End: IdEnd,
 {
-    fn table(&self) -> TableKind {
-        Table::KIND
+    fn table(&self) -> table::Table {
+        Table::TABLE
     }
 
-    fn is(&self, anchor: &IdAnchor) -> bool {
-        anchor.is::<Tag, Id>(&self.id)
+    fn is(&self, entry: &IdEntry) -> bool {
+        entry.is(Self::kind(), &self.id)
     }
 
-    fn anchor(&self, hash: u64) -> Arc<IdAnchor> {
-        IdAnchor::new::<Tag, Id>(hash, self.id.clone())
+    fn new_entry(&self, hash: u64) -> Arc<IdEntry> {
+        IdEntry::new(hash, Self::kind(), self.id.clone())
     }
 
     fn is_watched(&self) -> bool {
-        Watch::IS_WATCHED
+        End::IS_WATCHED
     }
 
-    fn probe(&self) -> Option<record::Probe> {
-        self.watch.build()
+    fn new_probe(&self) -> Option<table::Probe> {
+        self.end.new_probe()
     }
-}
 
-impl<Id: Send + Sync + 'static> KeepsId<Id> for Global {
-    const KIND: TableKind = TableKind::Global;
-}
-
-impl<Id: 'static> KeepsId<Id> for Local {
-    const KIND: TableKind = TableKind::Local;
-}
-
-impl<Table> BuildsProbe<Table> for Unwatched {
-    const IS_WATCHED: bool = false;
-
-    fn build(&self) -> Option<record::Probe> {
-        None
+    fn needs_guard(&self) -> bool {
+        End::NEEDS_GUARD
     }
-}
 
-impl<Build, Probe> BuildsProbe<Global> for Watched<Build>
-where
-    Build: Fn() -> Probe,
-    Probe: Fn() -> bool + Send + Sync + 'static,
-{
-    const IS_WATCHED: bool = true;
-
-    fn build(&self) -> Option<record::Probe> {
-        Some(Box::new(self.0()))
+    fn assert_guards_exist(&self) {
+        let tag = type_name::<Tag>();
+        let id = type_name::<Id>();
+        let new = if Table::TABLE == table::Table::Global { "new" } else { "local" };
+        assert!(
+            has_ever_had_guard(Self::kind()),
+            "cannot store on a guarded id, as no guard was ever made for the tag `{tag}` and ids of \
+             type `{id}`; keep `ById::<{tag}>::{new}(id).remove_on_drop()` beside the id's owner"
+        );
     }
 }
 
-impl<Build, Probe> BuildsProbe<Local> for Watched<Build>
-where
-    Build: Fn() -> Probe,
-    Probe: Fn() -> bool + 'static,
-{
-    const IS_WATCHED: bool = true;
-
-    fn build(&self) -> Option<record::Probe> {
-        Some(Box::new(self.0()))
-    }
-}
-
-impl<Tag: ?Sized, Id: Clone, Table, Watch: Clone> Clone for ById<Tag, Id, Table, Watch> {
+impl<Tag: ?Sized, Id: Clone, Table, End: Clone> Clone for ById<Tag, Id, Table, End> {
     fn clone(&self) -> Self {
-        Self::with(self.id.clone(), self.watch.clone())
+        Self::with(self.id.clone(), self.end.clone())
     }
 }
 
-impl<Tag: ?Sized, Id: Copy, Table, Watch: Copy> Copy for ById<Tag, Id, Table, Watch> {}
+impl<Tag: ?Sized, Id: Copy, Table, End: Copy> Copy for ById<Tag, Id, Table, End> {}
 
-impl<Tag: ?Sized, Id: fmt::Debug, Table, Watch> fmt::Debug for ById<Tag, Id, Table, Watch> {
+impl<Tag: ?Sized, Id: fmt::Debug, Table, End> fmt::Debug for ById<Tag, Id, Table, End> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_tuple("ById").field(&self.id).finish()
-    }
-}
-
-impl<Tag: ?Sized, Id: fmt::Debug, Table> fmt::Debug for RemoveOnDrop<Tag, Id, Table> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("RemoveOnDrop").field(&self.host).finish()
     }
 }

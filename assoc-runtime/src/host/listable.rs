@@ -1,50 +1,79 @@
 //! The hosts that a property with `list` can hand out.
 
-use std::rc::{self, Rc};
-use std::sync::{Arc, Weak};
+use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{ById, Object, WeakObject};
-use crate::access::JoinsLists;
-use crate::table::Joining;
+use super::{ById, Object};
+use crate::table::Upgrade;
 
 /// A host that is listed as an `H`.
 #[diagnostic::on_unimplemented(
-    message = "the host `{Self}` cannot be listed as a `{H}`",
-    label = "not the type of the host's pointer or id",
-    note = "`list = …` names the host's `Arc`, `Rc` or `Object`, or the id of a `ById`",
-    note = "any thread may list an `Object<T>`, so its `T` must be `Send + Sync + 'static`"
+    message = "`list` cannot give this host as a `{H}`",
+    label = "the host is a `{Self}`",
+    note = "`list = …` names the type of the host's `Arc`, `Rc` or `Object`, or of the id in its `ById`",
+    note = "any thread may list an `Object<T>`, so its `T` must be `Send + Sync + 'static`",
+    note = "an `Identity` cannot be handed out; to list such hosts, make the field an `Object<()>`"
 )]
 pub trait Listable<H>: JoinsLists {}
 
-macro_rules! listable {
-    ($([$($generics:tt)*] $host:ty as $listed:ty: |$this:pat_param, $joining:ident| $join:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> Listable<$listed> for $host {}
-
-        impl<$($generics)*> JoinsLists for $host {
-            fn join(&self, $joining: Joining<'_>) {
-                let $this = self;
-                $join;
-            }
-        }
-    )*};
+pub trait JoinsLists {
+    /// Runs under the lock. `None` for an id, which its record has.
+    fn upgrade_for_list(&self) -> Option<Upgrade>;
 }
 
-listable! {
-    [T: ?Sized + 'static] Arc<T> as Self: |it, list| list.with(Arc::downgrade(it), Weak::upgrade);
-    [T: ?Sized + 'static] Rc<T> as Self: |it, list| list.with(Rc::downgrade(it), rc::Weak::upgrade);
-    // Unlike an `Arc`, an `Object` is a host in the global table whatever its `T` is.
-    [T: Send + Sync + 'static] Object<T> as Self:
-        |it, list| list.with(Object::downgrade(it), WeakObject::upgrade);
-    [Tag: ?Sized, Id, Table, Watch] ById<Tag, Id, Table, Watch> as Id:
-        |_, list| list.anchor.id().inspect(|it| list.with(Arc::downgrade(it), Weak::upgrade));
+fn upgrading<H: 'static>(upgrade: impl Fn() -> Option<H> + 'static) -> Option<Upgrade> {
+    Some(Box::new(move |result| {
+        if let Some(result) = result.downcast_mut() {
+            *result = upgrade();
+        }
+    }))
 }
 
 #[diagnostic::do_not_recommend]
-impl<Listed, H: Listable<Listed>> Listable<Listed> for &H {}
+impl<T: ?Sized + 'static> Listable<Self> for Arc<T> {}
+
+impl<T: ?Sized + 'static> JoinsLists for Arc<T> {
+    fn upgrade_for_list(&self) -> Option<Upgrade> {
+        let weak = Self::downgrade(self);
+        upgrading(move || weak.upgrade())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: ?Sized + 'static> Listable<Self> for Rc<T> {}
+
+impl<T: ?Sized + 'static> JoinsLists for Rc<T> {
+    fn upgrade_for_list(&self) -> Option<Upgrade> {
+        let weak = Self::downgrade(self);
+        upgrading(move || weak.upgrade())
+    }
+}
+
+// Unlike an `Arc`, an `Object` is a host in the global table whatever its `T` is.
+#[diagnostic::do_not_recommend]
+impl<T: Send + Sync + 'static> Listable<Self> for Object<T> {}
+
+impl<T: Send + Sync + 'static> JoinsLists for Object<T> {
+    fn upgrade_for_list(&self) -> Option<Upgrade> {
+        let weak = Self::downgrade(self);
+        upgrading(move || weak.upgrade())
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Tag: ?Sized, Id, Table, End> Listable<Id> for ById<Tag, Id, Table, End> {}
+
+impl<Tag: ?Sized, Id, Table, End> JoinsLists for ById<Tag, Id, Table, End> {
+    fn upgrade_for_list(&self) -> Option<Upgrade> {
+        None
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<As, H: Listable<As>> Listable<As> for &H {}
 
 impl<H: JoinsLists> JoinsLists for &H {
-    fn join(&self, joining: Joining<'_>) {
-        H::join(self, joining);
+    fn upgrade_for_list(&self) -> Option<Upgrade> {
+        H::upgrade_for_list(self)
     }
 }

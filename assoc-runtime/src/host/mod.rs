@@ -1,16 +1,145 @@
-//! Hosts: the things that have an identity to attach values to. Each kind is one file.
+//! Hosts: the things that have an identity to attach values to.
+//!
+//! A host is a pointer (`pointer.rs`), which a table knows by its address, or an id (`id.rs`). Either
+//! becomes a [`HostRef`], which has forgotten its type. So all that lies behind that is compiled
+//! once, and a property adds only a thin shell.
 
+mod bounds;
 mod by_id;
+mod edit;
+mod every_host;
+mod guard;
+mod id;
+mod identity;
 mod listable;
 mod object;
 mod optional;
-mod std_pointers;
-mod traits;
-mod whole;
+mod pointer;
 
-pub use by_id::{ById, RemoveOnDrop};
+pub use bounds::{Holds, Host};
+pub use by_id::ById;
+pub(crate) use edit::{Edit, Expected, Listing, Outcome, remove_cell};
+pub(crate) use every_host::{clear, clears_so_far, list};
+pub use guard::RemoveOnDrop;
+pub use identity::Identity;
 pub use listable::Listable;
 pub use object::{Object, WeakObject};
 pub use optional::OptionalHost;
-pub use traits::{Holds, Host};
-pub use whole::{has_associations, remove_all};
+
+use self::id::IdRef;
+use self::pointer::PointerRef;
+use crate::table::{Association, Found, KeyInfo, Locator, Table};
+
+/// A host of any kind. The closures that its methods take run under a lock.
+///
+/// Callers know the kind of host, so once a method is inlined, only one of its arms is left.
+#[derive(Clone, Copy)]
+pub enum HostRef<'host> {
+    Pointer(PointerRef<'host>),
+    Id(IdRef<'host>),
+    /// The `None` of a `host = …` that is an `Option`.
+    Missing,
+}
+
+impl HostRef<'_> {
+    /// Gives the key's association to `read` at once, if there is one.
+    #[inline(always)]
+    pub(crate) fn read<R>(self, key: &KeyInfo, read: impl FnOnce(Found) -> Option<R>) -> Option<R> {
+        match self {
+            Self::Pointer(host) => read(host.find(key)?),
+            Self::Id(host) => host.read(key, read),
+            Self::Missing => None,
+        }
+    }
+
+    /// The short way to replace a value. Gives the key's association to `change` if there is one,
+    /// and says whether that succeeded. The count of its cell then includes every loan.
+    #[inline(always)]
+    pub(crate) fn overwrite(
+        self,
+        key: &KeyInfo,
+        change: &mut dyn FnMut(&mut Association) -> bool,
+    ) -> bool {
+        match self {
+            Self::Pointer(host) => host.overwrite(key, change),
+            Self::Id(host) => host.overwrite(key, change),
+            Self::Missing => false,
+        }
+    }
+
+    /// The one way to add or remove an association.
+    #[inline(always)]
+    pub(crate) fn edit(self, edit: &mut Edit<'_>) -> Outcome {
+        match self {
+            Self::Pointer(host) => host.edit(edit),
+            Self::Id(host) => host.edit(edit),
+            Self::Missing => Outcome::NotKept,
+        }
+    }
+
+    /// Where its record is, or would be.
+    pub(crate) fn locate(self) -> Option<(Table, Locator)> {
+        match self {
+            Self::Pointer(host) => Some((host.table, host.locator())),
+            Self::Id(host) => host.locate(),
+            Self::Missing => None,
+        }
+    }
+
+    /// Whether it stands for many hosts, so that a store would panic.
+    pub(crate) fn is_shared_default(self) -> bool {
+        matches!(self, Self::Pointer(host) if host.is_shared_default())
+    }
+
+    pub(crate) fn keys(self) -> Vec<&'static KeyInfo> {
+        match self {
+            Self::Pointer(host) => host.keys(),
+            Self::Id(host) => host.keys(),
+            Self::Missing => Vec::new(),
+        }
+    }
+}
+
+/// Whether the host has any association.
+///
+/// ```
+/// use std::sync::Arc;
+/// use assoc_runtime::{Key, has_associations};
+///
+/// static SEEN: Key<bool> = Key::new("seen");
+///
+/// let host = Arc::new(1);
+/// assert!(!has_associations(&host));
+/// SEEN.set(&host, true);
+/// assert!(has_associations(&host));
+/// ```
+#[doc(alias = "has_assoc")]
+#[must_use]
+pub fn has_associations(host: &(impl Host + ?Sized)) -> bool {
+    !host.__assoc_host().keys().is_empty()
+}
+
+/// Detaches every association of the host, other crates' included, and then releases them.
+///
+/// The table forgets the host, so `Arc::get_mut` works on it again. A guarded id stays guarded.
+///
+/// ```
+/// use std::sync::Arc;
+/// use assoc_runtime::{Key, remove_all};
+///
+/// static SEEN: Key<bool> = Key::new("seen");
+///
+/// let mut host = Arc::new(1);
+/// SEEN.set(&host, true);
+/// remove_all(&host);
+/// assert_eq!(SEEN.get(&host), None);
+/// assert!(Arc::get_mut(&mut host).is_some());
+/// ```
+#[doc(alias = "objc_removeAssociatedObjects")]
+pub fn remove_all(host: &(impl Host + ?Sized)) {
+    match host.__assoc_host() {
+        HostRef::Pointer(host) => host.remove_all(),
+        HostRef::Id(host) => host.remove_all(),
+        HostRef::Missing => {}
+    }
+}

@@ -12,16 +12,15 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 use std::{process, ptr};
 
-use super::traits::Identified;
-use crate::access::{HostRef, PointerHost};
-use crate::record::AnyWeak;
-use crate::table::{Global, TableKind};
+use super::HostRef;
+use super::bounds::{GlobalTable, HostKind, WithTheHost};
+use super::pointer::{PointerHost, PointerRef};
+use crate::table::{AnyWeak, Table};
 
 /// A shared pointer like `Arc`, whose associated values are released at its last drop, right after
 /// the `T`.
 ///
-/// Use it for values that you own. An `Object<()>` in a field gives a struct an identity that
-/// survives moves: see the attribute's `host` option.
+/// Use it for values that you own. For a struct that moves, see [`Identity`](crate::Identity).
 ///
 /// ```
 /// use std::sync::Arc;
@@ -46,11 +45,11 @@ pub struct WeakObject<T>(Weak<Inner<T>>);
 #[repr(C)]
 struct Inner<T> {
     value: T,
-    identity: Identity,
+    tracker: Tracker,
 }
 
-/// Its address is the host's identity in the table of its `home`.
-struct Identity {
+/// Removes the object's record as it is dropped. In the table of its `home`, its address is the host's.
+struct Tracker {
     home: &'static Home,
     has_record: AtomicBool,
 }
@@ -58,14 +57,14 @@ struct Identity {
 /// The copy of this crate that made an object. A program and a `cdylib` each have one, with a table
 /// of its own. To every other copy, the object is an `Arc`.
 struct Home {
-    remove_record: fn(&Identity, NonZeroUsize),
+    remove_record: fn(&Tracker, NonZeroUsize),
     /// Keeps the linker from merging two homes.
     _unique: AtomicBool,
 }
 
 static HOME: Home = Home { remove_record, _unique: AtomicBool::new(false) };
 
-fn remove_record(identity: &Identity, address: NonZeroUsize) {
+fn remove_record(tracker: &Tracker, address: NonZeroUsize) {
     /// Removal is refused under the table's lock. The next object at this address would inherit
     /// the values.
     struct AbortIfRefused<'a>(&'a AtomicBool);
@@ -78,11 +77,11 @@ fn remove_record(identity: &Identity, address: NonZeroUsize) {
         }
     }
 
-    let _guard = AbortIfRefused(&identity.has_record);
-    HostRef::at(TableKind::Global, address, identity).remove_all();
+    let _guard = AbortIfRefused(&tracker.has_record);
+    PointerRef { table: Table::Global, address, is_tiny: false, host: tracker }.remove_all();
 }
 
-impl Identity {
+impl Tracker {
     fn address(&self) -> NonZeroUsize {
         NonNull::from(self).addr()
     }
@@ -100,14 +99,14 @@ impl Identity {
     }
 }
 
-impl Drop for Identity {
+impl Drop for Tracker {
     #[inline]
     fn drop(&mut self) {
         self.die(self.address());
     }
 }
 
-impl PointerHost for Identity {
+impl PointerHost for Tracker {
     #[inline]
     fn may_have_record(&self) -> bool {
         self.has_record.load(Relaxed)
@@ -123,16 +122,20 @@ impl PointerHost for Identity {
     }
 }
 
-impl<T> Identified for Object<T> {
-    type Table = Global;
+impl<T> HostKind for Object<T> {
+    type Table = GlobalTable;
+    type End = WithTheHost;
 
     #[inline]
     fn host_ref(&self) -> HostRef<'_> {
-        match &self.0.identity {
-            identity if identity.is_at_home() => {
-                HostRef::at(TableKind::Global, identity.address(), identity)
-            }
-            _ => HostRef::at(TableKind::Global, NonNull::from(&*self.0).addr(), &self.0),
+        let tracker = &self.0.tracker;
+        let pointer = |address, host| {
+            HostRef::Pointer(PointerRef { table: Table::Global, address, is_tiny: false, host })
+        };
+        if tracker.is_at_home() {
+            pointer(tracker.address(), tracker)
+        } else {
+            pointer(NonNull::from(&*self.0).addr(), &self.0)
         }
     }
 }
@@ -140,8 +143,8 @@ impl<T> Identified for Object<T> {
 impl<T> Object<T> {
     /// Moves `value` into a new object, which has no associations.
     pub fn new(value: T) -> Self {
-        let identity = Identity { home: &HOME, has_record: AtomicBool::new(false) };
-        Self(Arc::new(Inner { value, identity }))
+        let tracker = Tracker { home: &HOME, has_record: AtomicBool::new(false) };
+        Self(Arc::new(Inner { value, tracker }))
     }
 
     /// Moves the value out and releases the object's associations, if this is its only `Object`.
@@ -160,9 +163,10 @@ impl<T> Object<T> {
     /// Gives the object back if it has a clone.
     pub fn try_unwrap(this: Self) -> Result<T, Self> {
         // No new object may get the address before the record is gone.
-        let (address, _allocation) = (this.0.identity.address(), Arc::downgrade(&this.0));
-        let Inner { value, identity } = Arc::try_unwrap(this.0).map_err(Self)?;
-        ManuallyDrop::new(identity).die(address);
+        let _allocation = Arc::downgrade(&this.0);
+        let address = this.0.tracker.address();
+        let Inner { value, tracker } = Arc::try_unwrap(this.0).map_err(Self)?;
+        ManuallyDrop::new(tracker).die(address);
         Ok(value)
     }
 

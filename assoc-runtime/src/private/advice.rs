@@ -1,4 +1,4 @@
-//! What a property requires of its value and its host, each with its advice.
+//! What a property requires of its value, each with its advice.
 //!
 //! Most of these traits only rename a bound, so that the compiler prints our words when it fails.
 //! The real bound is also their supertrait, and the compiler then does not report it a second time.
@@ -8,7 +8,6 @@ use std::marker::PhantomData;
 use std::sync::OnceLock;
 
 use super::choice::{Case, Fits, Or, Otherwise, or};
-use crate::host::{Host, Listable};
 use crate::property::CopyFrom;
 use crate::sync::Lent;
 
@@ -181,41 +180,3 @@ pub trait Optional {
 impl<V> Optional for Option<V> {
     type Value = V;
 }
-
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot have associated properties, because it is not a host",
-    label = "not a host",
-    note = "for a plain or borrowed value, keep the values in a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
-    note = "without a scope, a host is something with a stable identity: an `Arc<T>` with `T: Send + Sync + 'static`, an `Rc<T>`, an `Object<T>` or a `ById`",
-    note = "if it lives in such a pointer, implement the trait for the pointer, or take `self: &Arc<Self>` or `self: &Rc<Self>`",
-    note = "if it holds such a pointer or an `Option` of one, name that: `#[associated_property(host = self.0)]`",
-    note = "if it has an id, use that: `#[associated_property(host = ById::<Self>::new(self.id()))]`; a reused id inherits the values unless it is watched or guarded",
-    note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
-)]
-pub trait IsHost: Host {}
-
-#[diagnostic::do_not_recommend]
-impl<H: Host + ?Sized> IsHost for H {}
-
-#[diagnostic::on_unimplemented(
-    message = "`Arc<{Self}>` is not a host, because `{Self}` is not `Send + Sync`",
-    label = "`{Self}` cannot be shared among threads",
-    note = "if it has a `Cell`, a `RefCell` or an `Rc` inside, use an atomic, a `Mutex` or an `Arc` there",
-    note = "if it is a trait object or a type parameter, add `+ Send + Sync`",
-    note = "if it stays on one thread, make the host an `Rc<{Self}>`"
-)]
-pub trait IsThreadSafe {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Send + Sync + ?Sized> IsThreadSafe for T {}
-
-#[diagnostic::on_unimplemented(
-    message = "`list` cannot give this host as a `{Item}`",
-    label = "the host is a `{Self}`",
-    note = "`list = …` names the type of the host's `Arc`, `Rc` or `Object`, or of the id in its `ById`",
-    note = "any thread may list an `Object<T>`, so its `T` must be `Send + Sync`"
-)]
-pub trait IsListable<Item>: Listable<Item> {}
-
-#[diagnostic::do_not_recommend]
-impl<Item, H: Listable<Item>> IsListable<Item> for H {}

@@ -4,52 +4,53 @@ use std::any::{Any, TypeId};
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
-use crate::key::Key;
-use crate::policy::sealed::Named;
+use crate::property::PropertyKey;
 
 /// A search tree that only grows, so that finding a key takes no lock. Type ids are hashes, which
 /// keeps it shallow.
+#[derive(Default)]
 pub struct KeyFamily {
-    name: &'static str,
     root: Branch,
 }
 
-type Branch = OnceLock<Box<Member>>;
+type Branch = OnceLock<Box<Instance>>;
 
-struct Member {
-    types: TypeId,
+struct Instance {
+    /// Of the value, and of the trait's type arguments.
+    types: [TypeId; 2],
     constants: Box<[i128]>,
     key: Box<dyn Any + Send + Sync>,
-    /// The lesser and the greater members.
+    /// The lesser and the greater instances.
     branches: [Branch; 2],
 }
 
 impl KeyFamily {
-    pub const fn new(name: &'static str) -> Self {
-        Self { name, root: Branch::new() }
+    pub const fn new() -> Self {
+        Self { root: Branch::new() }
     }
 
     /// The key for one value type and one set of the trait's type and const arguments.
     #[inline]
-    pub fn member<V: 'static, P: Named, Arguments>(
+    pub fn instance<V: 'static, Arguments>(
         &'static self,
         constants: &[i128],
-    ) -> &'static Key<V, P> {
-        let types = typeid::of::<(V, P, Arguments)>();
+        new_key: fn() -> PropertyKey<V>,
+    ) -> &'static PropertyKey<V> {
+        let types = [TypeId::of::<V>(), typeid::of::<Arguments>()];
         let mut branch = &self.root;
         loop {
-            let member = branch.get_or_init(|| {
-                Box::new(Member {
+            let instance = branch.get_or_init(|| {
+                Box::new(Instance {
                     types,
                     constants: constants.into(),
-                    key: Box::new(Key::<V, P>::new(self.name)),
+                    key: Box::new(new_key()),
                     branches: Default::default(),
                 })
             });
-            branch = match (types, constants).cmp(&(member.types, &member.constants)) {
-                Ordering::Less => &member.branches[0],
-                Ordering::Greater => &member.branches[1],
-                Ordering::Equal => return member.key.downcast_ref().expect("`types` names it"),
+            branch = match (types, constants).cmp(&(instance.types, &instance.constants)) {
+                Ordering::Less => &instance.branches[0],
+                Ordering::Greater => &instance.branches[1],
+                Ordering::Equal => return instance.key.downcast_ref().expect("`types` names it"),
             };
         }
     }

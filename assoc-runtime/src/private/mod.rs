@@ -2,8 +2,9 @@
 //!
 //! | File | Has |
 //! |---|---|
-//! | `accessor`, `spec`, `family` | The calls of an accessor without a scope |
-//! | `scoped` | Those of an accessor with one |
+//! | `layout`, `family` | The key of a property without a scope |
+//! | `accessor` | Its `host = …` and `key = …`. Without those, an accessor calls [`Owned`] and the like directly. |
+//! | `scoped` | The calls of an accessor with a scope |
 //! | `copying`, `reset` | The copy that a setter makes under a copy policy, and a block's `reset` |
 //! | `lost_writes` | The refusals of a bare `default` whose clones would be written to |
 //! | `choice` | The `[()]` by which an expansion chooses code for a type |
@@ -17,15 +18,15 @@ mod advice;
 mod choice;
 mod copying;
 mod family;
+pub mod layout;
 mod lost_writes;
 mod reset;
 mod scoped;
 mod scoped_advice;
-mod spec;
 
 pub use std::vec::Vec;
 
-pub use accessor::{candidate, host, maybe_candidate, shared_key};
+pub use accessor::{host_or_option, shared_key};
 pub use advice::{DefaultValue, Optional, SizedValue, owned_value};
 pub use assoc_macros::associated_property;
 pub use copying::{copier, copy_of_target};
@@ -34,10 +35,9 @@ pub use lost_writes::{readonly_default, writable_default};
 pub use reset::Reset;
 pub use scoped::{IsWeakHost, allocated, borrowed, briefly_borrowed, identified, scoped};
 pub use scoped_advice::{by_address, by_size, is_sync, refuse_zero_size};
-pub use spec::key;
 
 pub use crate::host::{Holds, Host, Listable};
-pub use crate::key::Key;
 pub use crate::policy;
-pub use crate::property::{CopyFrom, Pointer};
+pub use crate::property::{CopyFrom, Lending, Locked, Mutable, Owned, Pointer, PropertyKey};
 pub use crate::scope::{AddressListing, AllocationListing, Family, IdListing, ScopeKey, WeakHost};
+pub use crate::table::Policy;

@@ -1,16 +1,22 @@
-//! One property of one host. A policy is an [`Intake`], a [`Storage`] and an [`Output`].
+//! One property of one host, with the type of its value.
+//!
+//! `operations.rs` has what accessors call. A `Storage` says what they return, and the key's
+//! [`Layout`] says how a value is kept. `slot.rs` joins those to the untyped table.
 
-mod intake;
+mod copy;
+#[allow(unsafe_code)]
+mod layout;
+#[allow(unsafe_code)]
+mod locked;
 mod operations;
-mod output;
 #[allow(unsafe_code)]
 mod pointer;
 #[allow(unsafe_code)]
 mod slot;
 mod storage;
 
-pub use intake::{CopyFrom, CopyOfTarget, Intake, Moved};
-pub use operations::{Property, list};
-pub use output::{Cloned, Copied, InCell, Lending, Output, Retained};
+pub use copy::CopyFrom;
+pub use layout::{Layout, PropertyKey, UnknownKind, ValueKind};
+pub use locked::Locked;
+pub use operations::{Lending, Mutable, Owned};
 pub use pointer::Pointer;
-pub use storage::{Storage, Strong, Weak};

@@ -2,57 +2,74 @@
 
 use std::convert::Infallible;
 use std::marker::PhantomData;
-use std::{mem, ptr};
 
-use super::intake::Intake;
-use super::output::Output;
-use super::slot::Slot;
-use super::storage::Storage;
-use crate::access;
-use crate::host::{Holds, Listable};
-use crate::record::{Association, TypedKey};
-use crate::sweep::release_association;
-use crate::sync::{after_dropping, in_bounded_stack};
+use super::layout::PropertyKey;
+use super::locked::{Held, Locked};
+use super::slot::{Current, Seen, Slot};
+use super::storage::{Cloned, InPlace, OnLoan, Storage};
+use crate::host::{self, Expected, Holds, Host, Listable, Listing, Outcome, clears_so_far};
+use crate::sync::after_dropping;
+use crate::table::Association;
 
-/// An `update` panics when this many runs of its closure have written the property themselves.
-const MAX_OWN_WRITES: u32 = 10_000;
-
-/// Takes a `V` in as `I` says, keeps it as `S` says, and hands it out as `O` says.
+/// One property of one host, which hands out its `V` as `S` says.
 ///
-/// The commonest methods are always inlined, as only the caller knows the kind of host.
-pub struct Property<'host, V, S, O, I>(Slot<'host, V, S, O>, PhantomData<I>);
+/// Its methods take `self` by value, so that no trait in the user's scope can take their calls.
+pub struct Property<'host, V: 'static, S> {
+    slot: Slot<'host, V>,
+    storage: PhantomData<S>,
+}
 
-impl<'host, V: 'static, S, O, I> Property<'host, V, S, O, I>
-where
-    S: Storage<V, Stored: 'static>,
-    O: Output<V, S>,
-    I: Intake<V>,
-{
+/// A property whose getter returns a clone.
+pub type Owned<'host, V> = Property<'host, V, Cloned>;
+/// One whose getter returns a `Lent`.
+pub type Lending<'host, V> = Property<'host, V, OnLoan>;
+/// One with `mutable`.
+pub type Mutable<'host, V> = Property<'host, V, InPlace>;
+
+impl<'host, V, S> Property<'host, V, S> {
     #[inline(always)]
-    pub(crate) fn new(key: &'static TypedKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
-        Self(Slot::new(key, host), PhantomData)
+    pub fn of(key: &'static PropertyKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
+        Self { slot: Slot::new(key, host), storage: PhantomData }
     }
 
-    /// For a property with `list`, in each accessor that may store. `Owner` is the block's `Self`.
+    /// For a property with `list`. `Owner` is the block's `Self`, and `H` what the host is listed as.
     #[inline(always)]
-    pub fn listed<Owner: ?Sized, H>(mut self, host: &'host (impl Holds<V> + Listable<H>)) -> Self {
-        self.0.host = host.__assoc_holder().listed(typeid::of::<(*const Owner, H)>(), host);
-        if S::CAN_LAPSE {
-            // Such a host is on the list no more, so a new value must not inherit its place.
-            let has_lapsed =
-                |now: Option<&Association>| now.is_some_and(|it| !S::is_set(self.0.stored(it)));
-            self.0.host.exchange(self.0.key, &mut None, &has_lapsed);
-        }
-        self
+    pub fn of_listed<Owner: ?Sized, H>(
+        key: &'static PropertyKey<V>,
+        host: &'host (impl Holds<V> + Listable<H>),
+    ) -> Self {
+        let mut property = Self::of(key, host);
+        let set_through = typeid::of::<(*const Owner, H)>();
+        property.slot.listing = Some(Listing { set_through, host });
+        property
     }
 
+    /// The caller must store nothing with it.
     #[inline(always)]
-    pub fn get(self) -> Option<O::Value> {
+    pub(crate) fn without_storing(
+        key: &'static PropertyKey<V>,
+        host: &'host (impl Host + ?Sized),
+    ) -> Self {
+        Self { slot: Slot::without_storing(key, host), storage: PhantomData }
+    }
+
+    pub fn clear(key: &'static PropertyKey<V>) -> usize {
+        host::clear(&key.info)
+    }
+
+    pub(crate) fn contains(self) -> bool {
+        self.slot.is_set()
+    }
+}
+
+impl<V, S: Storage<V>> Property<'_, V, S> {
+    #[inline(always)]
+    pub fn get(self) -> Option<S::Output> {
         self.read()
     }
 
     #[inline]
-    pub fn get_or(self, fallback: impl FnOnce() -> O::Value) -> O::Value {
+    pub fn get_or(self, fallback: impl FnOnce() -> S::Output) -> S::Output {
         match self.read() {
             Some(value) => after_dropping(fallback, value),
             None => fallback(),
@@ -60,88 +77,83 @@ where
     }
 
     #[inline]
-    pub fn get_or_init(self, init: impl FnOnce() -> V) -> O::Value {
+    pub fn get_or_init(self, init: impl FnOnce() -> V) -> S::Output {
         let Ok(value) = self.get_or_try_init(|| Ok::<_, Infallible>(init()));
         value
     }
 
     #[inline]
-    pub fn get_or_try_init<E>(self, init: impl FnOnce() -> Result<V, E>) -> Result<O::Value, E> {
-        match self.read() {
-            Some(value) => after_dropping(init, Ok(value)),
-            None => Ok(self.store_unless_set(init()?)),
+    pub fn get_or_try_init<E>(self, init: impl FnOnce() -> Result<V, E>) -> Result<S::Output, E> {
+        if let Some(value) = self.read() {
+            return after_dropping(init, Ok(value));
         }
+        let expected = Expected::Unset(clears_so_far(&self.slot.key.info));
+        Ok(self.store_unless_set(init()?, expected))
     }
 
     #[inline(always)]
-    pub fn set(self, input: Option<I::Input<'_>>) {
-        let Some(input) = input else { return self.remove() };
-        let (mut stored, _target) = S::pack(I::acquire(input));
-        if !self.0.try_overwrite(&mut stored) {
-            self.0.host.store(self.0.associate(stored));
-        } else if mem::needs_drop::<S::Stored>() {
-            let release: fn(S::Stored) = S::release;
-            in_bounded_stack(move || release(stored));
+    pub fn set(self, value: Option<V>) {
+        let Some(mut value) = value else {
+            self.unset();
+            return;
+        };
+        if self.slot.try_overwrite(&mut value) {
+            self.slot.key.release(value);
+        } else {
+            let (new, _target) = self.slot.key.associate(value);
+            let mut edit = self.slot.new_edit(Some(new), Expected::Anything);
+            S::edit(&self.slot, &mut edit);
+            edit.release();
         }
     }
 
     /// Says whether it was set.
     pub fn unset(self) -> bool {
-        let (Slot { host, key, .. }, mut old) = (&self.0, None);
-        if host.may_have_record() {
-            host.exchange(key, &mut old, &|_| true);
-        }
-        let was_set = old.as_ref().is_some_and(|old| S::is_set(self.0.stored(old)));
-        old.into_iter().for_each(release_association);
+        let mut edit = self.slot.new_edit(None, Expected::Anything);
+        S::edit(&self.slot, &mut edit);
+        let was_set = edit.value.as_ref().is_some_and(|old| !old.is_dead_link());
+        edit.release();
         was_set
     }
 
-    pub fn take(self) -> Option<O::Value> {
-        self.0.host.may_have_record().then(|| self.exchange(None))?
+    pub fn take(self) -> Option<S::Output> {
+        self.exchange(None)
     }
 
-    pub fn replace(self, input: Option<I::Input<'_>>) -> Option<O::Value> {
-        let Some(input) = input else { return self.take() };
-        let (mut stored, target) = S::pack(I::acquire(input));
-        let old = match self.0.try_overwrite(&mut stored) {
-            true => O::from_stored(stored),
-            false => self.exchange(Some(self.0.associate(stored))),
-        };
+    pub fn replace(self, value: Option<V>) -> Option<S::Output> {
+        let Some(mut value) = value else { return self.take() };
+        if self.slot.try_overwrite(&mut value) {
+            return self.output(Seen::Value(value));
+        }
+        let (new, target) = self.slot.key.associate(value);
+        let old = self.exchange(Some(new));
         after_dropping(target, old)
     }
 
-    /// The loan of the value that `update` saw keeps its cell from being overwritten or reused. So
-    /// the property is unchanged for as long as its value is at that address.
-    pub fn update(self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<O::Value> {
-        let (Self(slot @ Slot { host, key, .. }, _), mut own_writes) = (&self, 0);
-        while own_writes < MAX_OWN_WRITES {
-            let (seen, mut result) = (slot.lend(), None);
-            let run = &mut || result = S::peek(seen.as_deref(), &mut update);
-            own_writes += u32::from(host.is_stored_by(key, run));
-            let (stored, target) = result.map(S::pack).unzip();
-            let mut value = stored.map(|stored| slot.associate(stored));
-            let new = value.as_ref().and_then(|value| slot.share(value));
-            let place = seen.as_deref().map(ptr::from_ref);
-            let is_unchanged =
-                |now: Option<&Association>| now.map(|it| ptr::from_ref(slot.stored(it))) == place;
-            if host.exchange(key, &mut value, &is_unchanged) {
-                drop(seen);
-                value.into_iter().for_each(release_association);
-                return after_dropping((target, update), new.and_then(O::from_lent));
+    pub fn update(self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<S::Output> {
+        let key = self.slot.key;
+        loop {
+            let current = self.slot.current();
+            let new = update(current.as_ref().and_then(Current::value));
+            let (new, target) = new.map(|new| key.associate(new)).unzip();
+            // Taken now, as another thread may remove the value as soon as it is stored.
+            let seen = new.as_ref().and_then(|new| key.see(new, S::WANTS_COPY));
+            let unchanged = Expected::Cell(current.as_ref().map(Current::cell_address));
+            let mut edit = self.slot.new_edit(new, unchanged);
+            if S::edit(&self.slot, &mut edit) != Outcome::Unexpected {
+                drop(current);
+                edit.release();
+                let output = seen.and_then(|seen| self.output(seen));
+                return after_dropping((target, update), output);
             }
         }
-        panic!(
-            "the closure that updates the property `{}` keeps writing it too, so the update can \
-             never finish: return the new value instead",
-            key.name
-        )
     }
 
     pub fn update_or(
         self,
         mut default: impl FnMut() -> V,
         mut update: impl FnMut(&V) -> V,
-    ) -> O::Value {
+    ) -> S::Output {
         let new = self.update(move |old| match old {
             Some(old) => Some(update(old)),
             None => {
@@ -150,63 +162,95 @@ where
                 after_dropping(default, Some(new))
             }
         });
-        new.expect("a value was stored")
+        new.expect("the closure gave a value")
     }
 
-    pub(crate) fn contains(self) -> bool {
-        self.0.read(|stored| Some(S::is_set(stored))) == Some(true)
+    /// Each living host that got the property through `of_listed` with these two types.
+    pub fn list<Owner: ?Sized, H: Clone + 'static>(
+        key: &'static PropertyKey<V>,
+    ) -> Vec<(H, S::Output)> {
+        let set_through = typeid::of::<(*const Owner, H)>();
+        let rows = host::list(&key.info, set_through, |found| key.see(found, S::WANTS_COPY));
+        rows.filter_map(|(host, seen)| Some((host, S::output(seen?, &key.info)?))).collect()
     }
 
     #[inline(always)]
-    fn read(&self) -> Option<O::Value> {
-        if O::READS_LOCKED { self.0.read(O::read_locked) } else { O::from_lent(self.0.lend()?) }
+    fn read(&self) -> Option<S::Output> {
+        self.output(self.slot.see(S::WANTS_COPY)?)
     }
 
     #[inline(always)]
-    fn remove(self) {
-        if self.0.host.may_have_record() {
-            self.0.host.put(self.0.key, None);
-        }
+    fn output(&self, seen: Seen<V>) -> Option<S::Output> {
+        S::output(seen, &self.slot.key.info)
     }
 
-    fn exchange(&self, mut value: Option<Association>) -> Option<O::Value> {
-        self.0.host.exchange(self.0.key, &mut value, &|_| true);
-        self.0.output_of(value?)
+    fn exchange(&self, new: Option<Association>) -> Option<S::Output> {
+        let mut edit = self.slot.new_edit(new, Expected::Anything);
+        let old = match S::edit(&self.slot, &mut edit) {
+            Outcome::Done => edit.value.take(),
+            Outcome::Unexpected | Outcome::NotKept => None,
+        };
+        edit.release();
+        self.output(self.slot.key.open(old?)?)
     }
 
     #[cold]
-    fn store_unless_set(self, value: V) -> O::Value {
-        let (slot, (stored, target)) = (&self.0, S::pack(value));
-        let new = slot.associate(stored);
+    fn store_unless_set(self, value: V, expected: Expected) -> S::Output {
+        let key = self.slot.key;
+        let (new, target) = key.associate(value);
         // Taken now, as another thread may remove the value as soon as it is stored.
-        let (cell, copy) = (slot.share(&new), O::read_locked(slot.stored(&new)));
-        let is_unset =
-            |now: Option<&Association>| !now.is_some_and(|it| S::is_set(slot.stored(it)));
-        let mut value = Some(new);
-        while !slot.host.exchange(slot.key, &mut value, &is_unset) {
-            // Fails if the other value is gone again, or its `assign` target has just died.
+        let ours = key.see(&new, S::WANTS_COPY).and_then(|seen| self.output(seen));
+        let ours = ours.expect("`target` keeps a weak link's value alive");
+        // A clone serves without being kept. What is written to a loan would be lost, so that panics.
+        if S::WANTS_COPY && self.slot.host.is_shared_default() {
+            return after_dropping((new, target), ours);
+        }
+        let mut edit = self.slot.new_edit(Some(new), expected);
+        while S::edit(&self.slot, &mut edit) == Outcome::Unexpected {
+            // This fails if the other value is gone again, or its weak link has just died.
             if let Some(other) = self.read() {
-                return after_dropping((value, cell, copy, target), other);
+                return after_dropping((ours, edit, target), other);
             }
         }
-        let ours = copy.or_else(|| O::from_lent(cell?)).expect("`target` keeps the value alive");
-        after_dropping((value, target), ours)
+        edit.release();
+        after_dropping(target, ours)
     }
 }
 
-/// Each living host that got the property through [`Property::listed`] with these two types.
-pub fn list<Owner: ?Sized, H, V, S, O>(key: &'static TypedKey<V>) -> Vec<(H, O::Value)>
-where
-    H: Clone + 'static,
-    V: 'static,
-    S: Storage<V, Stored: 'static>,
-    O: Output<V, S>,
-{
-    let slot = Slot::<V, S, O>::without_host(key);
-    let read = |found: &Association| match O::READS_LOCKED {
-        true => (O::read_locked(slot.stored(found)), None),
-        false => (None, slot.share(found)),
-    };
-    let finish = |(value, lent): (Option<_>, Option<_>)| value.or_else(|| O::from_lent(lent?));
-    access::list((slot.key, typeid::of::<(*const Owner, H)>()), read, finish)
+impl<V> Property<'_, V, InPlace> {
+    #[inline]
+    pub fn get_mut(self) -> Locked<Option<V>> {
+        let held = self.slot.lock().unwrap_or_else(|| self.store_and_lock(&mut || None));
+        held.into_locked_option(&self.slot.key.info, self.slot.host.locate())
+    }
+
+    #[inline]
+    pub fn get_mut_or_init(self, mut init: impl FnMut() -> V) -> Locked<V> {
+        let held = self.slot.lock().unwrap_or_else(|| self.store_and_lock(&mut || Some(init())));
+        held.into_locked_value()
+    }
+
+    /// The lock is taken after the store, as that may run destructors that use this property.
+    #[cold]
+    fn store_and_lock(&self, first_value: &mut dyn FnMut() -> Option<V>) -> Held<V> {
+        let key = self.slot.key;
+        loop {
+            let expected = Expected::Unset(clears_so_far(&key.info));
+            let new = key.associate_lockable(first_value());
+            let Some(Seen::Lockable(ours)) = key.see(&new, false) else {
+                unreachable!("just made")
+            };
+            let mut edit = self.slot.new_edit(Some(new), expected);
+            let outcome = self.slot.host.edit(&mut edit);
+            edit.release();
+            let held = Held::lock(ours, &key.info);
+            if outcome == Outcome::NotKept || (outcome == Outcome::Done && !held.is_detached()) {
+                return held;
+            }
+            drop(held);
+            if let Some(other) = self.slot.lock() {
+                return other;
+            }
+        }
+    }
 }

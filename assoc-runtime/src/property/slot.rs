@@ -1,143 +1,201 @@
 //! The place of one property on one host, and the only way between typed values and associations.
 //!
-//! The table checks no types. That is sound because:
-//!
-//! 1. Only [`Slot::associate`] makes associations, and it first gives the key its own [`Form`] for
-//!    good. The key's `V` and that form determine what the word holds.
-//! 2. Every other method makes sure that the key has this form, and that the association is the key's.
+//! The table checks no types. That is sound because only this file makes associations, with the
+//! key's layout, and it reads one only by that layout, after it has made sure that it is the key's.
 
-use std::marker::PhantomData;
-use std::{mem, ptr};
+use std::mem;
 
-use super::output::Output;
-use super::storage::Storage;
-use crate::access::HostRef;
-use crate::host::Holds;
-use crate::record::{Association, Form, KeyInfo, TypedKey};
-use crate::sync::{Counted, Lent};
-use crate::table::Found;
+use super::layout::{Place, PropertyKey, new_lockable};
+use super::locked::Lockable;
+use crate::host::{Edit, Expected, Holds, Host, HostRef, Listing};
+use crate::sync::{Counted, Lent, Loan, in_bounded_stack};
+use crate::table::{Association, Found};
 
-/// Keeps a `V` as `S` says, in the association itself or in a cell as `O` says.
-pub(super) struct Slot<'host, V, S, O> {
+pub struct Slot<'host, V: 'static> {
+    pub(super) key: &'static PropertyKey<V>,
     pub(super) host: HostRef<'host>,
-    /// That of a `TypedKey<V>`.
-    pub(super) key: &'static KeyInfo,
-    /// Invariant, so that subtyping cannot make `Holds` of one type serve for another.
-    value: PhantomData<fn(V) -> V>,
-    policy: PhantomData<(S, O)>,
+    pub(super) listing: Option<Listing<'host>>,
 }
 
-impl<'host, V: 'static, S: Storage<V, Stored: 'static>, O: Output<V, S>> Slot<'host, V, S, O> {
-    const FORM: &'static Form = &Form {
-        id: 2 * S::ID + O::IS_INLINE as u8,
-        release: match (O::IS_INLINE, mem::needs_drop::<S::Stored>()) {
-            (true, false) => None,
-            // SAFETY: `Form` says what callers pass.
-            (true, true) => Some(|word| S::release(unsafe { word.cast::<S::Stored>().read() })),
-            // SAFETY: as above.
-            (false, _) => Some(|word| unsafe { word.cast::<Counted>().drop_in_place() }),
-        },
-    };
+/// A value as it can be taken along from under the lock.
+pub enum Seen<V> {
+    Value(V),
+    Cell(Lent<V>),
+    Lockable(Lent<Lockable<V>>),
+}
 
+/// What an `update` has read. While it lives, its cell is neither overwritten nor reused. So the
+/// property is unchanged for as long as it has the cell at that address.
+pub(super) struct Current<V> {
+    /// For a weak link. Any other value is in the cell.
+    target: Option<Option<V>>,
+    cell: Loan,
+}
+
+impl<'host, V> Slot<'host, V> {
     #[inline(always)]
-    pub(super) fn new(key: &'static TypedKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
-        Self { host: host.__assoc_holder(), ..Self::without_host(key) }
+    pub(super) fn new(key: &'static PropertyKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
+        Self { key, host: host.__assoc_holder(), listing: None }
     }
 
-    pub(super) fn without_host(key: &'static TypedKey<V>) -> Self {
-        Self { host: HostRef::NONE, key: &key.0, value: PhantomData, policy: PhantomData }
+    /// For operations that store nothing. What they find was stored under `Holds<V>`.
+    #[inline(always)]
+    pub(super) fn without_storing(
+        key: &'static PropertyKey<V>,
+        host: &'host (impl Host + ?Sized),
+    ) -> Self {
+        Self { key, host: host.__assoc_host(), listing: None }
     }
 
-    /// `look` runs under the lock, and so must run no user code.
+    /// With `wants_copy`, it takes no loan of a value that can be copied under the lock.
     #[inline(always)]
-    pub(super) fn read<R>(&self, look: impl FnOnce(&S::Stored) -> Option<R>) -> Option<R> {
-        // SAFETY: see `find`.
-        self.find(|found| look(unsafe { Self::stored_in(found.association.as_ref()) }))
+    pub(super) fn see(&self, wants_copy: bool) -> Option<Seen<V>> {
+        let key = self.key;
+        // SAFETY: the table has found it under this key.
+        self.host.read(&key.info, |found| unsafe { key.see_found(found, wants_copy) })
     }
 
-    #[inline(always)]
-    pub(super) fn lend(&self) -> Option<Lent<S::Stored>> {
-        assert!(!O::IS_INLINE);
-        self.find(|Found { association, entered }| {
-            // SAFETY: see `find`. The word is a cell of what is stored, which the table owns.
-            Some(unsafe { Lent::new(association.as_ref().get::<Counted>(), entered) })
+    pub(super) fn is_set(&self) -> bool {
+        // SAFETY: it is valid until the closure lets go of `found`.
+        let is_dead_link =
+            |found: Found| Some(unsafe { found.association.as_ref() }.is_dead_link());
+        self.host.read(&self.key.info, is_dead_link) == Some(false)
+    }
+
+    pub(super) fn current(&self) -> Option<Current<V>> {
+        let values = &self.key.values;
+        assert!(self.key.info.words.is_cell && values.place != Place::Lockable);
+        self.host.read(&self.key.info, |Found { association, entered }| {
+            // SAFETY: it is the key's, and valid until `entered` is left. Its word is a cell.
+            unsafe {
+                let word = association.as_ref().word();
+                let upgrade = values.copy_out.filter(|_| values.place == Place::Weak);
+                let target = upgrade.map(|upgrade| upgrade(word));
+                Some(Current { target, cell: Loan::new(word.get::<Counted>(), entered) })
+            }
         })
     }
 
     /// The short way to set: swaps with the stored value, unless there is none or it is on loan.
     #[inline(always)]
-    pub(super) fn try_overwrite(&self, stored: &mut S::Stored) -> bool {
-        let swap = &mut move |found: &mut Association| {
-            let old = match O::IS_INLINE {
-                // SAFETY: it is the key's.
-                true => Some(unsafe { found.get_mut() }),
-                // SAFETY: as above, and a writer has settled every loan.
-                false => unsafe { found.get_mut::<Counted>().get_mut() },
+    pub(super) fn try_overwrite(&self, value: &mut V) -> bool {
+        let place = self.key.values.place;
+        let mut swap = |association: &mut Association| {
+            // SAFETY: it is the key's, and a writer has settled every loan. A `V` is left there.
+            let stored = unsafe {
+                let word = association.word_mut();
+                if place == Place::Inline {
+                    Some(word.get_mut::<V>())
+                } else {
+                    word.get_mut::<Counted>().get_mut::<V>()
+                }
             };
-            old.map(|old| mem::swap(old, stored)).is_some()
+            let Some(stored) = stored else { return false };
+            mem::swap(stored, value);
+            true
         };
-        self.host.may_have_record() && self.has_form() && self.host.overwrite(self.key, swap)
+        matches!(place, Place::Inline | Place::Cell)
+            && self.host.overwrite(&self.key.info, &mut swap)
     }
 
-    pub(super) fn associate(&self, stored: S::Stored) -> Association {
-        if !self.has_form() {
-            self.key.take_form(Self::FORM);
+    #[inline(always)]
+    pub(super) fn new_edit(&self, value: Option<Association>, expected: Expected) -> Edit<'host> {
+        Edit::new(&self.key.info, value, expected, self.listing)
+    }
+}
+
+impl<V: 'static> PropertyKey<V> {
+    /// Also gives back a pointer of which the association is only a weak link.
+    #[inline]
+    pub(super) fn associate(&'static self, value: V) -> (Association, Option<V>) {
+        let (word, target) = (self.values.pack)(value);
+        // SAFETY: the key's layout has made the word.
+        (unsafe { Association::new(&self.info, word) }, target)
+    }
+
+    /// For `x_mut`, which may start from nothing.
+    pub(super) fn associate_lockable(&'static self, value: Option<V>) -> Association {
+        assert!(self.values.place == Place::Lockable);
+        // SAFETY: that is how the key's layout makes its words.
+        unsafe { Association::new(&self.info, new_lockable(value, self.values.drop_value)) }
+    }
+
+    /// For a value that has been overwritten.
+    #[inline]
+    pub(super) fn release(&self, value: V) {
+        let drop_value = self.values.drop_value;
+        if !mem::needs_drop::<V>() {
+            return;
         }
-        // SAFETY: the key has this form, and the cell holds what its function takes out.
+        if self.info.words.is_plain {
+            drop_value(value);
+        } else {
+            in_bounded_stack(move || drop_value(value));
+        }
+    }
+
+    /// It runs no code of the user's.
+    pub(super) fn see(&self, association: &Association, wants_copy: bool) -> Option<Seen<V>> {
+        assert!(association.is_of(&self.info));
+        // SAFETY: just checked.
         unsafe {
-            match O::IS_INLINE {
-                true => Association::new(self.key, stored),
-                false => Association::new(
-                    self.key,
-                    Counted::new(stored, |it| S::release(it.into_inner())),
-                ),
+            self.see_found(Found { association: association.into(), entered: None }, wants_copy)
+        }
+    }
+
+    /// For an association that has left the table.
+    pub(super) fn open(&self, association: Association) -> Option<Seen<V>> {
+        assert!(association.is_of(&self.info));
+        match self.values.place {
+            // SAFETY: just checked.
+            Place::Cell | Place::Lockable => {
+                Some(unsafe { self.lent(Loan::counted(association.into_cell())) })
+            }
+            Place::Inline | Place::Weak => self.see(&association, true),
+        }
+    }
+
+    /// # Safety
+    /// The association is this key's, and valid as [`Found`] says.
+    #[inline(always)]
+    unsafe fn see_found(&self, found: Found, wants_copy: bool) -> Option<Seen<V>> {
+        let Found { association, entered } = found;
+        // SAFETY: the caller's promise. Only cells lack a `copy_out`.
+        unsafe {
+            let word = association.as_ref().word();
+            match self.values.copy_out {
+                Some(copy_out) if wants_copy || self.values.place != Place::Cell => {
+                    copy_out(word).map(Seen::Value)
+                }
+                _ => Some(self.lent(Loan::new(word.get::<Counted>(), entered))),
             }
         }
     }
 
-    pub(super) fn stored<'a>(&self, association: &'a Association) -> &'a S::Stored {
-        self.assert_owns(association);
-        // SAFETY: just checked.
-        unsafe { Self::stored_in(association) }
+    /// # Safety
+    /// The cell is one of this key's, whose place is `Cell` or `Lockable`.
+    #[inline(always)]
+    unsafe fn lent(&self, cell: Loan) -> Seen<V> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.values.place {
+                Place::Lockable => Seen::Lockable(Lent::new(cell)),
+                _ => Seen::Cell(Lent::new(cell)),
+            }
+        }
     }
+}
 
-    /// `None` if the value is not in a cell.
-    pub(super) fn share(&self, association: &Association) -> Option<Lent<S::Stored>> {
-        self.assert_owns(association);
-        // SAFETY: just checked.
-        (!O::IS_INLINE).then(|| unsafe { Lent::new(association.get::<Counted>(), None) })
-    }
-
-    pub(super) fn output_of(&self, association: Association) -> Option<O::Value> {
-        self.assert_owns(&association);
-        match O::IS_INLINE {
-            // SAFETY: just checked.
-            true => O::from_stored(unsafe { association.into_inner() }),
-            // SAFETY: as above.
-            false => O::from_lent(unsafe { Lent::counted(association.into_inner()) }),
+impl<V> Current<V> {
+    pub(super) fn value(&self) -> Option<&V> {
+        match &self.target {
+            Some(target) => target.as_ref(),
+            // SAFETY: `current` has ruled out every other kind of cell.
+            None => Some(unsafe { self.cell.get() }),
         }
     }
 
-    /// `read` gets an association of this form, which is valid until it runs user code or lets go of
-    /// the `Found`.
-    #[inline(always)]
-    fn find<R>(&self, read: impl FnOnce(Found) -> Option<R>) -> Option<R> {
-        let may_be_set = self.host.may_have_record() && self.has_form();
-        if may_be_set { self.host.read(self.key, read) } else { None }
-    }
-
-    fn has_form(&self) -> bool {
-        self.key.form().id == Self::FORM.id
-    }
-
-    fn assert_owns(&self, association: &Association) {
-        assert!(ptr::eq(association.key(), self.key) && self.has_form());
-    }
-
-    /// # Safety
-    /// Its key has this `V` and this form.
-    unsafe fn stored_in(association: &Association) -> &S::Stored {
-        // SAFETY: the caller's promise.
-        unsafe { if O::IS_INLINE { association.get() } else { association.get::<Counted>().get() } }
+    pub(super) fn cell_address(&self) -> usize {
+        self.cell.address()
     }
 }

@@ -1,110 +1,122 @@
-//! What is kept for a value: the value itself, or a weak pointer to its target.
+//! The three ways in which a property hands out its value: as a clone, on loan, or locked in place.
 
-use std::marker::PhantomData;
-
-use super::pointer::Pointer;
-use crate::sweep::{Plainly, Release};
+use super::locked::Held;
+use super::slot::{Seen, Slot};
+use crate::host::{Edit, Expected, Outcome};
 use crate::sync::{Lent, after_dropping};
+use crate::table::KeyInfo;
 
-pub trait Storage<V> {
-    type Stored;
+#[diagnostic::on_unimplemented(
+    message = "this getter returns a clone of the value, but `{V}` is not `Clone`",
+    label = "cannot be cloned",
+    note = "return `Lent<{V}>`, which needs no clone, or keep the value in an `Arc` or `Rc`"
+)]
+pub trait Storage<V: 'static> {
+    /// What the getter returns.
+    type Output;
 
-    /// The soundness of [`Slot`](super::slot) rests on each type of `Stored` having its own.
-    const ID: u8;
-    /// Whether what is stored can come to read as unset, though nobody writes the property.
-    const CAN_LAPSE: bool = false;
+    /// Whether a copy of the value will do as well as a loan.
+    const WANTS_COPY: bool;
 
-    /// Also returns whatever must live for the stored form to be readable.
-    fn pack(value: V) -> (Self::Stored, Option<V>);
-    fn unpack(stored: Self::Stored) -> Option<V>;
-    fn release(_: Self::Stored) {}
-    /// Runs no user code.
-    fn is_set(stored: &Self::Stored) -> bool;
-    fn peek<R>(stored: Option<&Self::Stored>, look: impl FnOnce(Option<&V>) -> R) -> R;
+    /// Runs outside the table's lock.
+    fn output(seen: Seen<V>, key: &KeyInfo) -> Option<Self::Output>;
 
-    fn get(stored: &Self::Stored) -> Option<V>
-    where
-        V: Clone;
-
-    fn unpack_lent(stored: Lent<Self::Stored>) -> Option<V>
-    where
-        V: Clone,
-    {
-        Self::get(&stored)
+    #[inline(always)]
+    fn edit(slot: &Slot<'_, V>, edit: &mut Edit<'_>) -> Outcome {
+        slot.host.edit(edit)
     }
 }
 
-/// `R` says how the value is dropped.
-pub struct Strong<R = Plainly>(PhantomData<R>);
+pub enum Cloned {}
 
-/// A property whose target has died reads as unset.
-pub enum Weak {}
+pub enum OnLoan {}
 
-impl<V, R: Release<V>> Storage<V> for Strong<R> {
-    type Stored = V;
+/// For a property with `mutable`. Its getter clones too.
+pub enum InPlace {}
 
-    const ID: u8 = 0;
+#[diagnostic::do_not_recommend]
+impl<V: Clone + 'static> Storage<V> for Cloned {
+    type Output = V;
 
-    fn pack(value: V) -> (V, Option<V>) {
-        (value, None)
-    }
+    const WANTS_COPY: bool = true;
 
-    fn unpack(stored: V) -> Option<V> {
-        Some(stored)
-    }
-
-    fn release(stored: V) {
-        R::release(stored);
-    }
-
-    fn is_set(_: &V) -> bool {
-        true
-    }
-
-    fn peek<T>(stored: Option<&V>, look: impl FnOnce(Option<&V>) -> T) -> T {
-        look(stored)
-    }
-
-    fn get(stored: &V) -> Option<V>
-    where
-        V: Clone,
-    {
-        Some(stored.clone())
-    }
-
-    fn unpack_lent(stored: Lent<V>) -> Option<V>
-    where
-        V: Clone,
-    {
-        Some(Lent::into_owned(stored))
+    #[inline(always)]
+    fn output(seen: Seen<V>, _: &KeyInfo) -> Option<V> {
+        match seen {
+            Seen::Value(value) => Some(value),
+            Seen::Cell(cell) => Some(Lent::into_owned(cell)),
+            Seen::Lockable(_) => unreachable!("only a `mutable` property has such a cell"),
+        }
     }
 }
 
-impl<V: Pointer> Storage<V> for Weak {
-    type Stored = V::Weak;
+impl<V: 'static> Storage<V> for OnLoan {
+    type Output = Lent<V>;
 
-    const ID: u8 = 1;
-    const CAN_LAPSE: bool = true;
+    const WANTS_COPY: bool = false;
 
-    fn pack(value: V) -> (V::Weak, Option<V>) {
-        (value.downgrade(), Some(value))
+    #[inline(always)]
+    fn output(seen: Seen<V>, _: &KeyInfo) -> Option<Lent<V>> {
+        match seen {
+            Seen::Value(value) => Some(Lent::of(value)),
+            Seen::Cell(cell) => Some(cell),
+            Seen::Lockable(_) => unreachable!("only a `mutable` property has such a cell"),
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Clone + 'static> Storage<V> for InPlace {
+    type Output = V;
+
+    const WANTS_COPY: bool = true;
+
+    fn output(seen: Seen<V>, key: &KeyInfo) -> Option<V> {
+        let Seen::Lockable(cell) = seen else { unreachable!("all its values are in such cells") };
+        match Lent::unwrap_if_last(cell) {
+            Ok(mut last) => last.take(),
+            Err(cell) => {
+                let held = Held::lock(cell, key);
+                let clone = held.value().cloned();
+                after_dropping(held, clone)
+            }
+        }
     }
 
-    fn unpack(stored: V::Weak) -> Option<V> {
-        V::upgrade(&stored)
+    /// The same edit, under the lock of the value that it replaces.
+    fn edit(slot: &Slot<'_, V>, edit: &mut Edit<'_>) -> Outcome {
+        let expected = edit.expected;
+        loop {
+            let held = slot.lock();
+            edit.expected = match (&held, expected) {
+                (None, Expected::Unset(_)) => expected,
+                (Some(held), Expected::Unset(_)) if held.value().is_some() => {
+                    return Outcome::Unexpected;
+                }
+                _ => Expected::Cell(held.as_ref().map(Held::cell_address)),
+            };
+            let outcome = slot.host.edit(edit);
+            edit.expected = expected;
+            match (outcome, &held) {
+                (Outcome::Unexpected, _) => continue,
+                (Outcome::Done, Some(held)) => held.detach(),
+                _ => {}
+            }
+            return outcome;
+        }
     }
+}
 
-    fn is_set(stored: &V::Weak) -> bool {
-        V::is_alive(stored)
-    }
-
-    fn peek<R>(stored: Option<&V::Weak>, look: impl FnOnce(Option<&V>) -> R) -> R {
-        let target = stored.and_then(V::upgrade);
-        let result = look(target.as_ref());
-        after_dropping(target, result)
-    }
-
-    fn get(stored: &V::Weak) -> Option<V> {
-        V::upgrade(stored)
+impl<V> Slot<'_, V> {
+    /// Locks the cell that a `mutable` property has now, if it has one.
+    #[inline(always)]
+    pub(super) fn lock(&self) -> Option<Held<V>> {
+        loop {
+            let Seen::Lockable(cell) = self.see(false)? else { unreachable!("it is `mutable`") };
+            let held = Held::lock(cell, &self.key.info);
+            if !held.is_detached() {
+                return Some(held);
+            }
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::family::Always;
 use super::listing::Listing;
 use super::lookup::{HostKey, Lookup};
 use crate::property::Pointer;
-use crate::record::AnyWeak;
+use crate::table::AnyWeak;
 
 /// An `Arc`, `Rc` or `Object`. Its target is where its `AnyWeak` points.
 pub trait WeakHost: Pointer<Weak: Into<AnyWeak>> + Deref {}
@@ -41,7 +41,7 @@ impl HostKey for AnyWeak {
 
     #[inline]
     fn is_dead(&self) -> bool {
-        AnyWeak::is_dead(self) == Some(true)
+        AnyWeak::is_dead(self)
     }
 }
 

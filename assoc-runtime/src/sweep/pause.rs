@@ -10,27 +10,28 @@ per_thread! {
     static PAUSES: Cell<usize> = Cell::new(0);
 }
 
-/// Keeps this thread from sweeping by itself until the guard is dropped.
+/// Keeps this thread's additions from sweeping until the guard is dropped.
 ///
-/// A setter may sweep, and so run the `Drop` of other hosts' values. Pause while you hold a lock
-/// that one of those may want. Pauses nest, and [`collect`](crate::collect) still works during one.
+/// A setter on an `Rc` or a local id may run the `Drop` of other hosts' values. Pause while you hold
+/// a lock or a `RefCell` that one of those may want. Pauses nest, and [`collect`](crate::collect)
+/// still works during one. The sweeper goes on, and a paused thread never waits for it.
 ///
 /// Ending a pause does not sweep, as the lock may still be held. If every addition is paused, call
-/// [`collect_step`](crate::collect_step) afterwards, or nothing is ever swept.
+/// [`collect_step`](crate::collect_step) afterwards, or this thread's table is never swept.
 ///
 /// ```
-/// use std::sync::{Arc, Mutex};
+/// use std::{cell::RefCell, rc::Rc};
 /// use assoc_runtime::{Key, collect_step, pause_collect};
 ///
 /// static INDEX: Key<usize> = Key::new("index");
-/// static REGISTRY: Mutex<Vec<Arc<str>>> = Mutex::new(Vec::new());
+/// let registry = RefCell::new(Vec::<Rc<str>>::new());
 ///
 /// let pause = pause_collect();
-/// let mut registry = REGISTRY.lock().unwrap();
-/// let name = Arc::from("first");
-/// INDEX.set(&name, registry.len());
-/// registry.push(name);
-/// drop((registry, pause));
+/// let mut names = registry.borrow_mut();
+/// let name = Rc::from("first");
+/// INDEX.set(&name, names.len());
+/// names.push(name);
+/// drop((names, pause));
 /// collect_step();
 /// ```
 #[inline]
@@ -53,7 +54,7 @@ impl Drop for CollectPause {
     }
 }
 
-#[inline(always)]
-pub(crate) fn may_sweep() -> bool {
+#[inline]
+pub(super) fn may_sweep() -> bool {
     PAUSES.with(|pauses| pauses.get() == 0) && !thread::panicking()
 }

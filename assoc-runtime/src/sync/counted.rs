@@ -45,7 +45,10 @@ impl Counted {
     /// # Safety
     /// The value is a `T`, and every loan of it is settled.
     pub(crate) unsafe fn get_mut<T>(&mut self) -> Option<&mut T> {
-        let allocation = self.is_only().then_some(self.0.cast::<Allocation<T>>())?;
+        if !self.is_only() {
+            return None;
+        }
+        let allocation = self.0.cast::<Allocation<T>>();
         // SAFETY: the caller's promise, and no other reference exists or can be made meanwhile.
         Some(unsafe { allocation.as_ref().value.with_mut(|value| &mut **value) })
     }
@@ -65,6 +68,10 @@ impl Counted {
     pub(super) unsafe fn view(header: *mut Header) -> ManuallyDrop<Self> {
         // SAFETY: it points to an allocation.
         ManuallyDrop::new(Self(unsafe { NonNull::new_unchecked(header) }))
+    }
+
+    pub(crate) fn address(&self) -> usize {
+        self.0.addr().get()
     }
 
     pub(super) fn as_ptr(&self) -> *mut Header {

@@ -42,25 +42,65 @@ unsafe impl<V: Send + Sync> Send for Lent<V> {}
 // SAFETY: as above.
 unsafe impl<V: Send + Sync> Sync for Lent<V> {}
 
-/// It has no type parameter, so that a `Lent<V>` may be dropped after what `V` borrows.
-struct Loan {
+/// Keeps a cell alive. It has no type parameter, so that a `Lent<V>` may be dropped after what `V`
+/// borrows.
+pub(crate) struct Loan {
     cell: ManuallyDrop<Counted>,
     /// Keeps the cell alive until the loan is settled. Without it, the loan has a count.
     permit: Option<&'static Permit>,
+}
+
+impl Loan {
+    /// Takes a loan through the permit, and leaves its lock. Without a permit, it takes a count.
+    ///
+    /// # Safety
+    /// The cell is alive. If there is a permit, its lock's data owns the cell. It is no reference, as
+    /// a writer may change it as soon as the lock is left.
+    #[inline]
+    pub(crate) unsafe fn new(cell: *const Counted, entered: Option<Entered>) -> Self {
+        let Some(entered) = entered else {
+            // SAFETY: the caller's promise.
+            return Self::counted(unsafe { &*cell }.clone());
+        };
+        // SAFETY: only a writer can take the cell from the data, and it settles this loan first.
+        let cell = ManuallyDrop::new(unsafe { cell.read() });
+        let permit = entered.leave_with_loan(&cell);
+        Self { cell, permit: Some(permit) }
+    }
+
+    #[inline]
+    pub(crate) fn counted(cell: Counted) -> Self {
+        Self { cell: ManuallyDrop::new(cell), permit: None }
+    }
+
+    /// While the loan lasts, no other cell has this address, and no writer reuses this one.
+    pub(crate) fn address(&self) -> usize {
+        self.cell.address()
+    }
+
+    /// # Safety
+    /// The cell holds a `T`.
+    pub(crate) unsafe fn get<T>(&self) -> &T {
+        // SAFETY: the caller's promise. A writer settles this loan first, and so sees its count.
+        unsafe { self.cell.get() }
+    }
 }
 
 impl Drop for Loan {
     #[inline]
     fn drop(&mut self) {
         #[inline(never)]
-        fn give_back(cell: ManuallyDrop<Counted>, permit: Option<&Permit>) {
-            permit.map(Permit::settled_state);
+        fn give_back_count(cell: ManuallyDrop<Counted>, permit: Option<&Permit>) {
+            if let Some(permit) = permit {
+                permit.settled_state();
+            }
             in_bounded_stack(|| drop(ManuallyDrop::into_inner(cell)));
         }
 
-        if !self.permit.is_some_and(|permit| permit.try_end_loan(&self.cell)) {
+        let has_ended = self.permit.is_some_and(|permit| permit.try_end_loan(&self.cell));
+        if !has_ended {
             // SAFETY: it stands for a count once it is settled, and `self` is not used again.
-            give_back(unsafe { Counted::view(self.cell.as_ptr()) }, self.permit);
+            give_back_count(unsafe { Counted::view(self.cell.as_ptr()) }, self.permit);
         }
     }
 }
@@ -94,27 +134,11 @@ impl<V> Lent<V> {
         Ok(unsafe { ManuallyDrop::take(&mut this.loan.cell).into_inner() })
     }
 
-    /// Takes a loan through the permit, and leaves its lock. Without a permit, it takes a count.
-    ///
-    /// # Safety
-    /// The cell holds a `V`. If there is a permit, its lock's data owns the cell, and is `static`. It
-    /// is no reference, as a writer may change it as soon as the lock is left.
-    #[inline]
-    pub(crate) unsafe fn new(cell: *const Counted, entered: Option<Entered>) -> Self {
-        let cell = match entered {
-            // SAFETY: only a writer can take the cell from the data, and it settles this loan first.
-            Some(_) => ManuallyDrop::new(unsafe { cell.read() }),
-            // SAFETY: the caller's promise.
-            None => ManuallyDrop::new(unsafe { &*cell }.clone()),
-        };
-        let permit = entered.map(|entered| entered.leave_with_loan(&cell));
-        Self { loan: Loan { cell, permit }, value: PhantomData }
-    }
-
     /// # Safety
     /// The cell holds a `V`.
-    pub(crate) unsafe fn counted(cell: Counted) -> Self {
-        Self { loan: Loan { cell: ManuallyDrop::new(cell), permit: None }, value: PhantomData }
+    #[inline]
+    pub(crate) unsafe fn new(loan: Loan) -> Self {
+        Self { loan, value: PhantomData }
     }
 
     /// Of a value that no property has.
@@ -123,17 +147,28 @@ impl<V> Lent<V> {
         V: 'static,
     {
         // SAFETY: the cell holds a `V`.
-        unsafe { Self::counted(Counted::new(value, |last| drop(last.into_inner::<V>()))) }
+        unsafe {
+            Self::new(Loan::counted(Counted::new(value, |last| drop(last.into_inner::<V>()))))
+        }
     }
 
-    /// Moves the value out if this is a counted reference and the last, and clones it otherwise.
+    pub(crate) fn into_loan(this: Self) -> Loan {
+        this.loan
+    }
+
+    /// Like `try_unwrap`, but it does not bother if the value is on loan from a property.
+    #[inline]
+    pub(crate) fn unwrap_if_last(this: Self) -> Result<V, Self> {
+        if this.loan.permit.is_none() { Self::try_unwrap(this) } else { Err(this) }
+    }
+
+    /// Moves the value out if nothing else has it, and clones it otherwise.
     #[inline]
     pub(crate) fn into_owned(this: Self) -> V
     where
         V: Clone,
     {
-        let unwrapped = if this.loan.permit.is_none() { Self::try_unwrap(this) } else { Err(this) };
-        unwrapped.unwrap_or_else(|this| {
+        Self::unwrap_if_last(this).unwrap_or_else(|this| {
             let clone = V::clone(&this);
             after_dropping(this, clone)
         })
@@ -144,8 +179,8 @@ impl<V> Deref for Lent<V> {
     type Target = V;
 
     fn deref(&self) -> &V {
-        // SAFETY: the cell holds a `V`. A writer settles this loan first, and so sees its count.
-        unsafe { self.loan.cell.get() }
+        // SAFETY: the cell holds a `V`.
+        unsafe { self.loan.get() }
     }
 }
 

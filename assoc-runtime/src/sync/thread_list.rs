@@ -12,7 +12,7 @@ impl<T> ThreadList<T> {
         Self(RefCell::new(ManuallyDrop::new(VecDeque::new())))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn is_empty(&self) -> bool {
         self.0.borrow().is_empty()
     }

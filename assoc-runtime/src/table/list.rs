@@ -1,108 +1,61 @@
-//! The hosts of one table that have a listed property, in the order in which they got it.
+//! The hosts of one shard that have a property with `list`.
+//!
+//! As in a scope, a host takes a *rank* when it gets the property, and a listing sorts by that. It
+//! joins and leaves under the shard's lock, together with the association, so the two always agree.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::num::NonZeroUsize;
 
-use parking_lot::Mutex;
+use super::association::KeyInfo;
 
-use super::shard::Locator;
+/// Owns the `Weak` of a host, and fills in an `Option` of its strong pointer. It leaves any other
+/// type alone, and runs no code of the user's.
+pub type Upgrade = Box<dyn Fn(&mut dyn Any)>;
 
-/// The members are cut into chunks of at most this many. No call under the lock moves or visits
-/// more than one, so a long list holds up nobody.
-pub(crate) const CHUNK: usize = 128;
-
-/// A host's number in the order. None is used twice.
-pub(crate) type Place = u64;
-
-/// Hosts that were alive.
-pub(crate) type Upgraded<Strong> = Vec<(Locator, Strong)>;
-
-pub(super) struct List<Weak, Strong> {
-    members: Mutex<Members<Weak>>,
-    upgrade: fn(&Weak) -> Option<Strong>,
+pub(crate) struct Member {
+    /// The hash of the host's record.
+    pub(crate) hash: u64,
+    pub(crate) rank: u64,
+    /// The types through which the property was set. Each `Self` lists only its own hosts.
+    pub(crate) set_through: TypeId,
+    /// `None` for an id, which its record has.
+    pub(crate) upgrade: Option<Upgrade>,
 }
 
-struct Members<Weak> {
-    len: usize,
-    next: Place,
-    /// By the first place that each has had. None is empty.
-    chunks: BTreeMap<Place, Vec<Member<Weak>>>,
-}
+/// By the addresses of key and host, so that one key's members are neighbours.
+pub(crate) struct Lists(BTreeMap<(usize, NonZeroUsize), Member>);
 
-struct Member<Weak> {
-    place: Place,
-    locator: Locator,
-    weak: Weak,
-}
-
-/// A list of any type.
-pub(crate) trait AnyList {
-    fn as_any(&self) -> &dyn Any;
-    fn remove(&self, place: Place);
-    /// The number of members, and all places that have been given out.
-    fn extent(&self) -> (usize, Range<Place>);
-    /// Adds the next chunk of `places` to an [`Upgraded`], and says whether there was one. That must
-    /// have room, so that the allocator does not run under the lock.
-    fn upgrade_chunk(&self, places: &mut Range<Place>, upgraded: &mut dyn Any) -> bool;
-}
-
-impl<Weak, Strong> List<Weak, Strong> {
-    pub(super) fn new(upgrade: fn(&Weak) -> Option<Strong>) -> Self {
-        Self { members: Mutex::new(Members { len: 0, next: 0, chunks: BTreeMap::new() }), upgrade }
-    }
-
-    pub(super) fn push(&self, locator: Locator, weak: Weak) -> Place {
-        let Members { len, next, chunks } = &mut *self.members.lock();
-        let (place, member) = (*next, Member { place: *next, locator, weak });
-        (*len, *next) = (*len + 1, place + 1);
-        match chunks.last_entry() {
-            Some(last) if last.get().len() < CHUNK => last.into_mut().push(member),
-            _ => _ = chunks.insert(place, vec![member]),
-        }
-        place
+impl KeyInfo {
+    pub(crate) fn take_rank(&self) -> u64 {
+        let mut last_rank = self.last_rank.lock();
+        *last_rank += 1;
+        *last_rank
     }
 }
 
-impl<Weak: 'static, Strong: 'static> AnyList for List<Weak, Strong> {
-    fn as_any(&self) -> &dyn Any {
-        self
+impl Lists {
+    pub(super) const fn new() -> Self {
+        Self(BTreeMap::new())
     }
 
-    fn remove(&self, place: Place) {
-        let Members { len, chunks, .. } = &mut *self.members.lock();
-        *len -= 1;
-        // Most hosts that leave are young.
-        let (first, chunk) = match chunks.last_entry() {
-            Some(last) if *last.key() <= place => (*last.key(), last.into_mut()),
-            _ => {
-                chunks.range_mut(..=place).next_back().map(|it| (*it.0, it.1)).expect("it has one")
-            }
-        };
-        chunk.remove(chunk.iter().rposition(|it| it.place == place).expect("it has not left yet"));
-        if chunk.is_empty() {
-            chunks.remove(&first);
-        } else if 4 * chunk.len() + 16 < chunk.capacity() {
-            chunk.shrink_to_fit();
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A host that is a member already moves to its new rank.
+    pub(crate) fn join(&mut self, key: &KeyInfo, host: NonZeroUsize, member: Member) {
+        self.0.insert((key.address(), host), member);
+    }
+
+    pub(crate) fn leave(&mut self, key: &KeyInfo, host: NonZeroUsize) {
+        if key.is_listed {
+            self.0.remove(&(key.address(), host));
         }
     }
 
-    fn extent(&self) -> (usize, Range<Place>) {
-        let Members { len, next, .. } = *self.members.lock();
-        (len, 0..next)
-    }
-
-    fn upgrade_chunk(&self, places: &mut Range<Place>, upgraded: &mut dyn Any) -> bool {
-        let Members { chunks, .. } = &*self.members.lock();
-        let chunk = chunks.range(places.clone()).next();
-        let (Some((first, chunk)), Some(upgraded)) =
-            (chunk, upgraded.downcast_mut::<Upgraded<Strong>>())
-        else {
-            return false;
-        };
-        let members = chunk.iter().take_while(|member| member.place < places.end);
-        upgraded.extend(members.filter_map(|it| Some((it.locator, (self.upgrade)(&it.weak)?))));
-        places.start = first + 1;
-        true
+    pub(crate) fn members(&self, key: &KeyInfo) -> impl Iterator<Item = (NonZeroUsize, &Member)> {
+        let of_key = (key.address(), NonZeroUsize::MIN)..=(key.address(), NonZeroUsize::MAX);
+        self.0.range(of_key).map(|(&(_, host), member)| (host, member))
     }
 }

@@ -70,7 +70,7 @@ fn hosts() {
         assert_eq!(Object::try_unwrap(object), Ok(id));
         use_host(&ById::<u8>::new(id % 2).watch(watch), &value);
         use_host(&ById::<u8>::local(id % 2).watch(watch), &value);
-        use_host(&ById::<str>::new(0), &value);
+        use_host(&ById::<str>::new(0).until_removed(), &value);
         remove_all(&ById::<str>::new(0));
         assert!(Arc::strong_count(&value) < 32);
     }
@@ -98,7 +98,7 @@ fn tables() {
     assert_eq!((third.user(), third.peek_user(), collect_step()), (1, None, 1));
 
     let (object, value) = (NonNull::from(&7), Arc::new(1));
-    SHARED.set(&ById::<u8>::ptr(object), value.clone());
+    SHARED.set(&ById::<u8>::ptr(object).until_removed(), value.clone());
     is_shareable(SHARED.lend(&ById::<u8>::ptr(object.as_ptr())).unwrap());
     assert_eq!(SHARED.take(&ById::<u8>::ptr(ptr::from_ref(&object))), None);
     assert_eq!(SHARED.take(&ById::<u8>::ptr(object.as_ptr().cast_const())), Some(value));

@@ -11,9 +11,11 @@ pub(self) impl<H: Holds<Value> + ?Sized> Generated for H {
     fn weak(&self) -> Option<Value>;
     #[associated_property(policy = "retain", take, replace, or_init)]
     fn strong(&self) -> Option<Value>;
+    #[associated_property(mutable, take)]
+    fn in_place(&self) -> Option<Value>;
 }
 
-/// A generated property, whose value sits in the record, with the methods of a `Key`.
+/// A generated property, with the methods of a `Key`.
 pub struct Inline {
     get: fn(&dyn Handle<Value>) -> Option<Value>,
     set: fn(&dyn Handle<Value>, Option<Value>),
@@ -34,6 +36,15 @@ pub static STRONG: Inline = Inline {
     set: |host, value| host.set_strong(value),
     replace: |host, new| if new.is_some() { host.replace_strong(new) } else { host.take_strong() },
     or_init: |host, value| host.strong_or_init(|| value),
+};
+pub static IN_PLACE: Inline = Inline {
+    get: |host| host.in_place(),
+    set: |host, value| host.set_in_place(value),
+    replace: |host, new| match new {
+        None if host.in_place().is_some_and(|old| old.number % 2 == 0) => host.take_in_place(),
+        new => std::mem::replace(&mut *host.in_place_mut(), new),
+    },
+    or_init: |host, value| host.in_place_mut().get_or_insert(value).clone(),
 };
 
 impl Inline {

@@ -1,4 +1,4 @@
-//! `list` races with sets, removals, deaths and a collector.
+//! `list` races with sets, removals, deaths and the sweeper.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
@@ -8,7 +8,7 @@ use std::time::Duration;
 use assoc_runtime::{ById, Lent, Object, associated_property, collect, collect_every, remove_all};
 
 use super::{Checked, operations};
-use crate::support::{Ledger, Random, alone_for, fresh_id};
+use crate::support::{Ledger, Random, fresh_id, with_sweeper_for};
 
 const THREADS: u64 = 6;
 /// The first hosts keep their value, which is only replaced. So each listing starts with them.
@@ -73,7 +73,7 @@ macro_rules! races {
 
             // A listing takes as long as a hundred other operations.
             let total = operations() / 16;
-            alone_for(Duration::from_secs(300 + total / 1000), move || {
+            with_sweeper_for(Duration::from_secs(300 + total / 1000), move || {
                 let (ledger, hosts) = (&Ledger::default(), [(); HOSTS].map(|()| new_host()));
                 hosts.iter().for_each(|host| host.set_value(Some(Checked::new(ledger, host.0))));
                 let (hosts, collector) = (hosts.map(Mutex::new), collect_every(Duration::from_millis(1)));

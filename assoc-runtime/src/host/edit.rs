@@ -1,0 +1,155 @@
+//! The part of setting or unsetting a property that is the same for pointers and ids.
+
+use std::any::TypeId;
+
+use super::every_host::ClearsSoFar;
+use super::listable::JoinsLists;
+use crate::sweep::records::{self, Removed};
+use crate::sweep::{release_association, wake_sweeper};
+use crate::table::{Association, Associations, KeyInfo, Locator, Member, Remains, Shard, Table};
+
+/// An exchange of what a host has under one key. It owns values, so it outlives the lock.
+pub struct Edit<'host> {
+    pub(crate) key: &'static KeyInfo,
+    /// What to store, or `None` to unset. Once the edit is done, it is what was there before.
+    pub(crate) value: Option<Association>,
+    pub(crate) expected: Expected,
+    listing: Option<Listing<'host>>,
+    /// The record, if the edit has taken its last association.
+    emptied: Option<Remains>,
+    has_first_weak_link: bool,
+}
+
+/// What must be stored now for an edit to go ahead.
+#[derive(Clone, Copy)]
+pub(crate) enum Expected {
+    Anything,
+    /// For an initialiser's result: nothing or a dead link, and no `clear` since it began.
+    Unset(ClearsSoFar),
+    /// The cell at this address, or no association at all.
+    Cell(Option<usize>),
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Outcome {
+    Done,
+    /// Something else than was expected is stored.
+    Unexpected,
+    /// There is no place for the value: the host is missing, its id has no guard, the property has
+    /// been cleared meanwhile, or the thread is exiting and its table has gone.
+    #[default]
+    NotKept,
+}
+
+/// How a host joins the list of a property that has one.
+#[derive(Clone, Copy)]
+pub(crate) struct Listing<'host> {
+    pub(crate) set_through: TypeId,
+    pub(crate) host: &'host dyn JoinsLists,
+}
+
+impl<'host> Edit<'host> {
+    #[inline]
+    pub(crate) fn new(
+        key: &'static KeyInfo,
+        value: Option<Association>,
+        expected: Expected,
+        listing: Option<Listing<'host>>,
+    ) -> Self {
+        Self { key, value, expected, listing, emptied: None, has_first_weak_link: false }
+    }
+
+    /// The outcome, if what is in the host's record settles that without a change.
+    #[inline]
+    pub(super) fn early_outcome(
+        &self,
+        table: Table,
+        associations: Option<&Associations>,
+    ) -> Option<Outcome> {
+        let stored = associations.and_then(|associations| associations.get(self.key));
+        let is_expected = match self.expected {
+            Expected::Anything => true,
+            Expected::Unset(_) => stored.is_none_or(Association::is_dead_link),
+            Expected::Cell(cell) => stored.and_then(Association::cell_address) == cell,
+        };
+        if !is_expected {
+            return Some(Outcome::Unexpected);
+        }
+        if matches!(self.expected, Expected::Unset(clears) if clears.is_outdated(table, self.key)) {
+            return Some(Outcome::NotKept);
+        }
+        (stored.is_none() && self.value.is_none()).then_some(Outcome::Done)
+    }
+
+    /// Swaps the value with what the record has. `after_store` must follow.
+    #[inline]
+    pub(super) fn store_in(&mut self, associations: &mut Associations) {
+        self.value = self.value.take().and_then(|new| associations.insert(new));
+    }
+
+    #[inline]
+    pub(super) fn after_store(&mut self, table: Table, shard: &mut Shard, host: Locator) {
+        if self.listing.is_some() || self.key.is_weak_link() {
+            self.join_list_and_watch_link(table, shard, host);
+        }
+    }
+
+    pub(super) fn unset(&mut self, table: Table, shard: &mut Shard, host: Locator) {
+        let Removed { association, emptied } =
+            records::remove_association(table, shard, host, self.key);
+        self.value = association;
+        self.emptied = emptied;
+    }
+
+    pub(super) fn has_emptied_record(&self) -> bool {
+        self.emptied.is_some()
+    }
+
+    #[inline]
+    pub(super) fn after_lock(&self, table: Table) {
+        if self.has_first_weak_link {
+            wake_sweeper(table);
+        }
+    }
+
+    /// Releases what was replaced, or what was not stored.
+    #[inline]
+    pub(crate) fn release(mut self) {
+        if let Some(association) = self.value.take() {
+            release_association(association);
+        }
+    }
+
+    fn join_list_and_watch_link(&mut self, table: Table, shard: &mut Shard, host: Locator) {
+        // A host that replaces its value keeps its place, but a dead link was unset.
+        let was_unset = self.value.as_ref().is_none_or(Association::is_dead_link);
+        if let Some(listing) = self.listing.filter(|_| was_unset) {
+            let member = Member {
+                hash: host.hash,
+                rank: self.key.take_rank(),
+                set_through: listing.set_through,
+                upgrade: listing.host.upgrade_for_list(),
+            };
+            shard.lists.join(self.key, host.address, member);
+        }
+        if self.key.is_weak_link() {
+            self.has_first_weak_link = records::watch_weak_links(table, shard, host);
+        }
+    }
+}
+
+/// Unsets a property if it still has this cell, for a caller that has only the host's locator.
+pub(crate) fn remove_cell(
+    table: Table,
+    host: Locator,
+    key: &'static KeyInfo,
+    cell: usize,
+) -> Edit<'static> {
+    let mut edit = Edit::new(key, None, Expected::Cell(Some(cell)), None);
+    table.write(host.hash, |shard| {
+        if edit.early_outcome(table, shard.associations(host)).is_none() {
+            edit.unset(table, shard, host);
+        }
+    });
+    edit
+}

@@ -1,0 +1,164 @@
+//! Chooses the layout of a property's key by what its type of value turns out to be.
+//!
+//! A constant cannot index, so each function here takes only the type from a closure that does:
+//! `layout::compact(&|| kind::<V>()[()])`.
+
+use std::ffi::{CStr, CString, OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::advice::{IsAssignable, IsAssignableInPlace, IsAssignableWithDefault};
+use super::choice::{Case, Fits, Or, Otherwise, Shared, SharedOrNot, or};
+use crate::host::Object;
+use crate::property::{Layout, Pointer, ValueKind};
+use crate::sweep::{Links, drop_and_follow_links};
+
+pub const fn compact<Kind: ValueKind<V>, V: 'static>(_: &impl Chooses<Kind, V>) -> Layout<V> {
+    Layout::compact::<Kind>()
+}
+
+/// For a getter that lends, and for `update`.
+pub const fn in_cell<Kind: ValueKind<V>, V: 'static>(_: &impl Chooses<Kind, V>) -> Layout<V> {
+    Layout::in_cell::<Kind>()
+}
+
+/// For `mutable`.
+pub const fn lockable<Kind: ValueKind<V>, V: 'static>(_: &impl Chooses<Kind, V>) -> Layout<V> {
+    Layout::lockable::<Kind>()
+}
+
+pub const fn assigned<Kind: AssignedKind<V>, V>(_: &impl Chooses<Kind, V>) -> Layout<V> {
+    Kind::COMPACT
+}
+
+pub const fn assigned_in_cell<Kind: AssignedKind<V>, V>(_: &impl Chooses<Kind, V>) -> Layout<V> {
+    Kind::IN_CELL
+}
+
+pub trait Chooses<Kind, V>: Fn() -> Case<Kind, V, ()> {}
+
+impl<Kind, V, Closure: Fn() -> Case<Kind, V, ()>> Chooses<Kind, V> for Closure {}
+
+/// A list of cases without a payload.
+type Else<Kind, V, Rest = ()> = Or<Kind, V, (), Rest>;
+
+type Kinds<V> = Else<Copyable, V, Else<Plain, V, Else<Shared, V, OtherKinds<V>>>>;
+type OtherKinds<V> = Else<Linking, V, Else<Otherwise, V>>;
+
+pub fn kind<V>() -> Kinds<V> {
+    or((), or((), or((), or((), or((), ())))))
+}
+
+/// Under the policy "assign".
+pub fn assigned_kind<V>() -> SharedOrNot<V, ()> {
+    or((), or((), ()))
+}
+
+/// Under "assign", with a default.
+pub fn assigned_default_kind<V: IsAssignableWithDefault>() -> Else<Copyable, V> {
+    or((), ())
+}
+
+/// Under "assign", with `mutable`.
+pub fn assigned_mutable_kind<V: IsAssignableInPlace>() -> Else<Copyable, V> {
+    or((), ())
+}
+
+pub enum Copyable {}
+
+impl<V: Copy> Fits<V> for Copyable {}
+
+impl<V: Copy> ValueKind<V> for Copyable {
+    // Its `Clone` is the user's code.
+    const DUPLICATE: Option<fn(&V) -> V> = Some(|value| *value);
+}
+
+/// The types that have a `Drop`, but run no code of the user's in it.
+pub enum Plain {}
+
+pub trait PlainContents {}
+
+impl<T: Copy> PlainContents for T {}
+impl<T: Copy> PlainContents for [T] {}
+impl PlainContents for str {}
+impl PlainContents for Path {}
+impl PlainContents for OsStr {}
+impl PlainContents for CStr {}
+
+macro_rules! plain {
+    ($value:ty $(, T: $($bound:tt)+)?) => {
+        impl$(<T: $($bound)+>)? Fits<$value> for Plain {}
+
+        impl$(<T: $($bound)+>)? ValueKind<$value> for Plain {
+            const IS_PLAIN: bool = true;
+        }
+    };
+}
+
+plain!(String);
+plain!(PathBuf);
+plain!(OsString);
+plain!(CString);
+plain!(Vec<T>, T: Copy);
+plain!(Box<T>, T: PlainContents + ?Sized);
+
+impl<T: PlainContents + ?Sized> Fits<Arc<T>> for Plain {}
+
+impl<T: PlainContents + ?Sized> ValueKind<Arc<T>> for Plain {
+    const IS_PLAIN: bool = true;
+    const DUPLICATE: Option<fn(&Arc<T>) -> Arc<T>> = Some(Arc::clone);
+
+    fn drop_value(value: Arc<T>) {
+        drop_and_follow_links(value);
+    }
+}
+
+impl<T: ?Sized> ValueKind<Arc<T>> for Shared {
+    const DUPLICATE: Option<fn(&Arc<T>) -> Arc<T>> = Some(Arc::clone);
+
+    fn drop_value(value: Arc<T>) {
+        drop_and_follow_links(value);
+    }
+}
+
+impl<T: ?Sized> ValueKind<Rc<T>> for Shared {
+    const DUPLICATE: Option<fn(&Rc<T>) -> Rc<T>> = Some(Rc::clone);
+
+    fn drop_value(value: Rc<T>) {
+        drop_and_follow_links(value);
+    }
+}
+
+/// It is no link to follow, as it releases its own values.
+impl<T> ValueKind<Object<T>> for Shared {
+    const DUPLICATE: Option<fn(&Object<T>) -> Object<T>> = Some(Object::clone);
+}
+
+/// A value with links inside.
+pub enum Linking {}
+
+impl<V: Links> Fits<V> for Linking {}
+
+impl<V: Links> ValueKind<V> for Linking {
+    fn drop_value(value: V) {
+        drop_and_follow_links(value);
+    }
+}
+
+impl<V> ValueKind<V> for Otherwise {}
+
+pub trait AssignedKind<V> {
+    const COMPACT: Layout<V>;
+    const IN_CELL: Layout<V>;
+}
+
+impl<V: Pointer + 'static> AssignedKind<V> for Shared {
+    const COMPACT: Layout<V> = Layout::weak::<false>();
+    const IN_CELL: Layout<V> = Layout::weak::<true>();
+}
+
+impl<V: IsAssignable + 'static> AssignedKind<V> for Otherwise {
+    const COMPACT: Layout<V> = Layout::compact::<Copyable>();
+    const IN_CELL: Layout<V> = Layout::in_cell::<Copyable>();
+}

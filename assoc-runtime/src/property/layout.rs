@@ -1,0 +1,210 @@
+//! How a property's values are kept in the one word that an association has.
+//!
+//! A layout is chosen once, as its key is made, and is constant from then on. The table checks no
+//! types, so all that is sound about it rests on the functions of one layout agreeing with each other.
+
+use std::mem;
+
+use super::locked::Lockable;
+use super::pointer::Pointer;
+use crate::sync::Counted;
+use crate::table::{KeyInfo, Policy, Word, WordInfo};
+
+/// A key whose values are of type `V`.
+pub struct PropertyKey<V> {
+    pub(crate) info: KeyInfo,
+    pub(super) values: Values<V>,
+}
+
+pub struct Layout<V> {
+    words: WordInfo,
+    values: Values<V>,
+}
+
+/// The half of a layout that has a type. Its function pointers make it invariant in `V`.
+pub(super) struct Values<V> {
+    pub(super) place: Place,
+    /// Also gives back a pointer of which it keeps only a `Weak`.
+    pub(super) pack: fn(V) -> (Word, Option<V>),
+    /// Reads the value out of a word, and runs no code of the user's. So it needs no loan.
+    pub(super) copy_out: Option<unsafe fn(&Word) -> Option<V>>,
+    pub(super) drop_value: fn(V),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    /// The word is a `V`.
+    Inline,
+    /// It is a cell of a `V`.
+    Cell,
+    /// It is a cell of a [`Lockable<V>`].
+    Lockable,
+    /// It is a `V::Weak`, or a cell of one.
+    Weak,
+}
+
+/// What is known about a type of value. Other crates cannot name this trait.
+pub trait ValueKind<V> {
+    /// Whether dropping one runs no code of the user's.
+    const IS_PLAIN: bool = !mem::needs_drop::<V>();
+    /// Makes another, and runs no code of the user's. Such a `V` has no interior mutability.
+    const DUPLICATE: Option<fn(&V) -> V> = None;
+
+    fn drop_value(_: V) {}
+}
+
+/// Nothing is known, as under a `Key` or in generic code.
+pub enum UnknownKind {}
+
+impl<V> ValueKind<V> for UnknownKind {}
+
+impl<V> PropertyKey<V> {
+    /// The name is for reports.
+    pub const fn new(name: &'static str, policy: Policy, layout: Layout<V>) -> Self {
+        Self { info: KeyInfo::new::<V>(name, policy, layout.words), values: layout.values }
+    }
+
+    /// For a property with `list`.
+    #[must_use]
+    pub const fn listed(mut self) -> Self {
+        self.info.is_listed = true;
+        self
+    }
+}
+
+impl<V: 'static> Layout<V> {
+    /// In the word itself if it fits there, and can be read under the lock.
+    pub(crate) const fn compact<Kind: ValueKind<V>>() -> Self {
+        if Kind::DUPLICATE.is_none() || !Word::fits::<V>() {
+            return Self::in_cell::<Kind>();
+        }
+        // SAFETY: callers pass a word that `pack` has made.
+        let release: unsafe fn(Word) = |word| Kind::drop_value(unsafe { word.into_inner() });
+        Self {
+            words: WordInfo {
+                is_cell: false,
+                is_plain: Kind::IS_PLAIN,
+                release: if mem::needs_drop::<V>() { Some(release) } else { None },
+                is_dead_link: None,
+            },
+            values: Values {
+                place: Place::Inline,
+                pack: |value| (Word::new(value), None),
+                // SAFETY: as above.
+                copy_out: Some(|word| Some(Kind::DUPLICATE?(unsafe { word.get() }))),
+                drop_value: Kind::drop_value,
+            },
+        }
+    }
+
+    /// In a cell, which can be lent, and whose address tells `update` that nothing has changed.
+    pub(crate) const fn in_cell<Kind: ValueKind<V>>() -> Self {
+        // SAFETY: callers pass a word that `pack` has made.
+        let copy_out: unsafe fn(&Word) -> Option<V> =
+            |word| Some(Kind::DUPLICATE?(unsafe { in_cell(word) }));
+        Self {
+            words: WordInfo {
+                is_cell: true,
+                is_plain: Kind::IS_PLAIN,
+                release: Some(release_cell),
+                is_dead_link: None,
+            },
+            values: Values {
+                place: Place::Cell,
+                pack: |value| (new_cell::<V, Kind>(value), None),
+                copy_out: if Kind::DUPLICATE.is_some() { Some(copy_out) } else { None },
+                drop_value: Kind::drop_value,
+            },
+        }
+    }
+
+    pub(crate) const fn lockable<Kind: ValueKind<V>>() -> Self {
+        let release: unsafe fn(Word) = |word| {
+            // SAFETY: callers pass a word that `pack` has made.
+            unsafe {
+                in_cell::<Lockable<V>>(&word).detach();
+                release_cell(word);
+            }
+        };
+        Self {
+            words: WordInfo {
+                is_cell: true,
+                is_plain: Kind::IS_PLAIN,
+                release: Some(release),
+                is_dead_link: None,
+            },
+            values: Values {
+                place: Place::Lockable,
+                pack: |value| (new_lockable(Some(value), Kind::drop_value), None),
+                copy_out: None,
+                drop_value: Kind::drop_value,
+            },
+        }
+    }
+
+    pub(crate) const fn weak<const NEEDS_CELL: bool>() -> Self
+    where
+        V: Pointer,
+    {
+        const fn is_cell<V: Pointer>(needs_cell: bool) -> bool {
+            needs_cell || !Word::fits::<V::Weak>()
+        }
+
+        /// # Safety
+        /// `pack` below has made the word.
+        unsafe fn weak_in<V: Pointer>(word: &Word, needs_cell: bool) -> &V::Weak {
+            // SAFETY: the caller's promise.
+            unsafe { if is_cell::<V>(needs_cell) { in_cell(word) } else { word.get() } }
+        }
+
+        let pack = |pointer: V| {
+            let weak = pointer.downgrade();
+            let is_cell = is_cell::<V>(NEEDS_CELL);
+            (
+                if is_cell { new_cell::<_, UnknownKind>(weak) } else { Word::new(weak) },
+                Some(pointer),
+            )
+        };
+        // SAFETY: callers pass a word that `pack` has made.
+        let release_inline: unsafe fn(Word) = |word| drop(unsafe { word.into_inner::<V::Weak>() });
+        Self {
+            words: WordInfo {
+                is_cell: is_cell::<V>(NEEDS_CELL),
+                is_plain: true,
+                release: Some(if is_cell::<V>(NEEDS_CELL) { release_cell } else { release_inline }),
+                // SAFETY: as above.
+                is_dead_link: Some(|word| !V::is_alive(unsafe { weak_in::<V>(word, NEEDS_CELL) })),
+            },
+            values: Values {
+                place: Place::Weak,
+                pack,
+                // SAFETY: as above.
+                copy_out: Some(|word| V::upgrade(unsafe { weak_in::<V>(word, NEEDS_CELL) })),
+                drop_value: drop,
+            },
+        }
+    }
+}
+
+pub(super) fn new_lockable<V: 'static>(value: Option<V>, drop_value: fn(V)) -> Word {
+    new_cell::<_, UnknownKind>(Lockable::new(value, drop_value))
+}
+
+fn new_cell<T: 'static, Kind: ValueKind<T>>(value: T) -> Word {
+    // SAFETY: the cell holds what its function takes out.
+    Word::new(unsafe { Counted::new(value, |last| Kind::drop_value(last.into_inner())) })
+}
+
+/// # Safety
+/// The word is a cell of a `T`.
+unsafe fn in_cell<T>(word: &Word) -> &T {
+    // SAFETY: the caller's promise.
+    unsafe { word.get::<Counted>().get() }
+}
+
+/// # Safety
+/// The word is a cell.
+unsafe fn release_cell(word: Word) {
+    // SAFETY: the caller's promise.
+    drop(unsafe { word.into_inner::<Counted>() });
+}

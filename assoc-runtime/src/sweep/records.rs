@@ -1,0 +1,134 @@
+//! The changes to a shard that the lanes must follow. Those that take a `Shard` run under its lock.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use super::addition::watch_without_looking;
+use super::lanes;
+use super::schedule::{Question, Reservation, Watched};
+use crate::table::{Association, IdEntry, KeyInfo, Locator, Remains, Serial, Shard, Table};
+
+/// What has left a shard, to be dropped outside its lock.
+#[derive(Default)]
+pub(crate) struct Removed {
+    pub(crate) association: Option<Association>,
+    /// The record, if that was its last association.
+    pub(crate) emptied: Option<Remains>,
+}
+
+pub(crate) fn remove_record(table: Table, shard: &mut Shard, host: Locator) -> Option<Remains> {
+    let (remains, serial) = shard.remove(host)?;
+    unwatch(table, serial);
+    unwatch_weak_links(table, shard, host.address);
+    Some(remains)
+}
+
+pub(crate) fn remove_association(
+    table: Table,
+    shard: &mut Shard,
+    host: Locator,
+    key: &KeyInfo,
+) -> Removed {
+    let Some(associations) = shard.associations_mut(host) else { return Removed::default() };
+    let association = associations.remove(key);
+    let mut emptied = None;
+    if associations.is_empty() {
+        emptied = remove_record(table, shard, host);
+    } else if key.is_weak_link() && !associations.any_key(KeyInfo::is_weak_link) {
+        unwatch_weak_links(table, shard, host.address);
+    }
+    shard.lists.leave(key, host.address);
+    Removed { association, emptied }
+}
+
+/// For a record that has been given a weak link. Says whether it had none so far.
+pub(crate) fn watch_weak_links(table: Table, shard: &mut Shard, host: Locator) -> bool {
+    if shard.with_weak_links.contains_key(&host.address) {
+        return false;
+    }
+    let serial = watch_without_looking(table, Watched::Other(Question::AreLinksAlive(host)));
+    shard.with_weak_links.extend(serial.map(|serial| (host.address, serial)));
+    true
+}
+
+/// For an id that had a record before it was given a probe.
+pub(crate) fn watch_id(table: Table, shard: &mut Shard, host: Locator) {
+    if let Some(record) = shard.id_mut(host) {
+        let watched = Watched::id(Arc::downgrade(&record.entry));
+        record.serial = watch_without_looking(table, watched);
+    }
+}
+
+/// For a dead pointer that has left its lane. `None` if a `clear` has taken its record meanwhile.
+#[inline(always)]
+pub(super) fn remove_dead(table: Table, reservation: Reservation) -> Option<Remains> {
+    let host = Locator::of_pointer(reservation.address());
+    let remains = table.write(
+        host.hash,
+        #[inline(always)]
+        |shard| {
+            let (remains, _) = shard.remove(host)?;
+            unwatch_weak_links(table, shard, host.address);
+            Some(remains)
+        },
+    );
+    reservation.end();
+    remains
+}
+
+/// For the target of a link that has just been dropped.
+pub(super) fn remove_if_dead(table: Table, address: NonZeroUsize) -> Option<Remains> {
+    let host = Locator::of_pointer(address);
+    table.write(host.hash, |shard| {
+        let serial = shard.pointer(host)?.serial?;
+        let watched = lanes::remove_if(table, serial, Watched::is_dead_pointer)?;
+        let (remains, _) = shard.remove(host)?;
+        unwatch_weak_links(table, shard, address);
+        watched.end();
+        Some(remains)
+    })
+}
+
+/// `None` if another thread was faster.
+pub(super) fn remove_id(table: Table, entry: &IdEntry) -> Option<Remains> {
+    table.write(entry.hash, |shard| remove_record(table, shard, entry.locator()))
+}
+
+/// Returns the record if it is that of an id, and is now empty.
+pub(super) fn remove_dead_links(table: Table, host: Locator) -> Option<Remains> {
+    let find_dead = |shard: &Shard| {
+        shard.associations(host)?.iter().find(|one| one.is_dead_link()).map(Association::key)
+    };
+    // A read leaves the shard's other readers alone, and mostly that is all.
+    table.read(host.hash, find_dead)?;
+    let mut links = Vec::new();
+    let emptied = table.write(host.hash, |shard| {
+        let mut emptied = None;
+        while let Some(key) = find_dead(shard) {
+            let removed = remove_association(table, shard, host, key);
+            links.extend(removed.association);
+            emptied = removed.emptied;
+        }
+        emptied
+    });
+    drop(links);
+    emptied.filter(|remains| remains.id.is_some())
+}
+
+#[inline]
+fn unwatch_weak_links(table: Table, shard: &mut Shard, address: NonZeroUsize) {
+    #[cold]
+    fn remove(table: Table, shard: &mut Shard, address: NonZeroUsize) {
+        unwatch(table, shard.with_weak_links.remove(&address));
+    }
+
+    if !shard.with_weak_links.is_empty() {
+        remove(table, shard, address);
+    }
+}
+
+fn unwatch(table: Table, serial: Option<Serial>) {
+    if let Some(watched) = serial.and_then(|serial| lanes::remove_if(table, serial, |_| true)) {
+        watched.end();
+    }
+}

@@ -1,0 +1,130 @@
+//! Where the sweeper looks, and how long it sleeps in between.
+//!
+//! A *round* looks at the youngest hosts of each lane, and then moves a cursor over the others at a
+//! steady pace. Then the sweeper sleeps for a quarter of the time since it last saw an addition or a
+//! death. So young hosts go within milliseconds, and an idle program has five rounds a second.
+
+use std::time::Duration;
+
+use super::collect::YOUNGEST;
+use super::cursor::Cursor;
+use super::patrol::LOOKS_PER_DEAD;
+use super::{Route, Sweep, lanes};
+use crate::table::Table;
+
+pub(super) const SHORTEST_SLEEP: Duration = Duration::from_millis(1);
+/// The cursor goes there and back, so a host may wait for two passes. The manual allows half a
+/// second for that, and 10 µs for each living host.
+const LONGEST_SLEEP: Duration = Duration::from_millis(200);
+const TIME_PER_LOOK: Duration = Duration::from_micros(4);
+
+pub(super) struct Rounds {
+    stage: Stage,
+    /// How many more living hosts this stage may look at.
+    budget: usize,
+    over_all_hosts: Cursor,
+    started_at: Duration,
+    ended_at: Duration,
+    /// When it last saw an addition or a death.
+    active_at: Duration,
+    additions: u64,
+}
+
+enum Stage {
+    BetweenRounds,
+    Youngest { lane: usize, cursor: Cursor },
+    AllHosts,
+}
+
+impl Rounds {
+    pub(super) fn new(now: Duration) -> Self {
+        Self {
+            stage: Stage::BetweenRounds,
+            budget: 0,
+            over_all_hosts: Cursor::over_all_lanes(),
+            started_at: now,
+            ended_at: now,
+            active_at: now,
+            additions: 0,
+        }
+    }
+
+    /// How long the sweeper may sleep from now on. `period` is that of `collect_every`.
+    pub(super) fn time_to_sleep(&self, now: Duration, period: Option<Duration>) -> Duration {
+        if !matches!(self.stage, Stage::BetweenRounds) || lanes::has_queued(Table::Global) {
+            return Duration::ZERO;
+        }
+        let quiet = self.ended_at.saturating_sub(self.active_at);
+        let longest = period.map_or(LONGEST_SLEEP, |period| period.min(LONGEST_SLEEP));
+        let sleep = (quiet / 4).min(longest).max(SHORTEST_SLEEP);
+        (self.ended_at + sleep).saturating_sub(now)
+    }
+
+    /// There has been an addition or a death, so more may follow.
+    pub(super) fn note_activity(&mut self, now: Duration) {
+        self.active_at = now;
+    }
+
+    /// Does a piece of the round, and says whether that was the last. The sweeper hands over to
+    /// itself, so no destructor runs here.
+    pub(super) fn look(&mut self, now: Duration, asks_probes: bool) -> bool {
+        let mut sweep = Sweep::handing_over(Table::Global);
+        sweep.asks_probes = asks_probes;
+        let (progress, looks_per_dead) = match &mut self.stage {
+            Stage::BetweenRounds => {
+                self.start_on_youngest_of(0);
+                return false;
+            }
+            Stage::Youngest { cursor, .. } => {
+                (sweep.look_and_release(Route::Along(cursor), self.budget), 1)
+            }
+            Stage::AllHosts => {
+                let route = Route::Along(&mut self.over_all_hosts);
+                (sweep.look_and_release(route, self.budget), LOOKS_PER_DEAD)
+            }
+        };
+        if progress.dead > 0 {
+            self.note_activity(now);
+        }
+        let earned = self.budget.saturating_add(looks_per_dead * progress.dead);
+        self.budget = earned.saturating_sub(progress.looks);
+        if self.budget > 0 && !progress.is_end_of_route {
+            return false;
+        }
+        self.go_to_next_stage(now)
+    }
+
+    /// Asks the lanes whether there were additions since the last call.
+    pub(super) fn notice_additions(&mut self, now: Duration) {
+        let additions = lanes::each(Table::Global, |schedule| schedule.now).sum();
+        if additions != self.additions {
+            self.additions = additions;
+            self.note_activity(now);
+        }
+    }
+
+    /// Says whether the round is over.
+    fn go_to_next_stage(&mut self, now: Duration) -> bool {
+        match self.stage {
+            Stage::Youngest { lane, .. } if lane + 1 < lanes::in_use(Table::Global) => {
+                self.start_on_youngest_of(lane + 1);
+            }
+            Stage::Youngest { .. } => {
+                let looks = (now - self.started_at).as_nanos() / TIME_PER_LOOK.as_nanos();
+                self.budget = usize::try_from(looks).unwrap_or(usize::MAX).max(YOUNGEST);
+                self.started_at = now;
+                self.stage = Stage::AllHosts;
+            }
+            Stage::AllHosts | Stage::BetweenRounds => {
+                self.ended_at = now;
+                self.stage = Stage::BetweenRounds;
+            }
+        }
+        matches!(self.stage, Stage::BetweenRounds)
+    }
+
+    fn start_on_youngest_of(&mut self, lane: usize) {
+        self.budget = YOUNGEST;
+        self.stage = Stage::Youngest { lane, cursor: Cursor::from_youngest_of(lane) };
+    }
+}

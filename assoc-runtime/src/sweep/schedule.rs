@@ -1,0 +1,367 @@
+//! What one lane watches, in the order of addition, and when each is due for a look.
+//!
+//! Time is counted in the lane's additions. A host is looked at four additions after its own, and
+//! then at the ages 20, 80, 320 and so on. So one that lived through `n` is found within about `4n`
+//! more. The hosts that wait for the same age are a *generation*, which is cut into *batches*.
+//!
+//! The schedule owns the hosts' `Weak`s. So a look is one load, with no lock or lookup, and the
+//! cache misses of a batch overlap.
+
+use std::collections::VecDeque;
+use std::mem::{self, ManuallyDrop};
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::RangeInclusive;
+use std::sync::Weak;
+
+use super::Looks;
+use crate::table::{AnyWeak, IdEntry, Locator};
+
+/// The age of the first look. Until then a host is *young*, and in no generation.
+pub(super) const YOUNG: usize = 4;
+const BATCH: usize = 120;
+/// With looks overdue by this long, the thread is taken to be in a pause.
+const LONG_OVERDUE: u64 = 256;
+
+pub(crate) enum Watched {
+    Pointer(Reservation),
+    Other(Question),
+}
+
+/// What a look cannot decide under the lane's lock. It leaves a copy for the sweep to ask.
+#[derive(Clone)]
+pub(crate) enum Question {
+    IsOwnerAlive(Weak<IdEntry>),
+    /// About the weak links of this record.
+    AreLinksAlive(Locator),
+}
+
+/// The `Weak` of a host, which keeps any other host from getting its address.
+///
+/// The host's record must go first, or the next host there would inherit the values. So a
+/// reservation that is merely dropped, as in a panic, lasts for good.
+pub(crate) struct Reservation(ManuallyDrop<AnyWeak>);
+
+pub(super) struct Entry {
+    /// No two in a lane have the same.
+    born: NonZeroU64,
+    pub(super) watched: Watched,
+}
+
+const _: () = assert!(size_of::<Option<Entry>>() <= 32);
+
+/// Entries that are looked at together, when the oldest has reached their generation's age.
+pub(super) struct Batch {
+    /// No entry was born outside these times, and no other batch has one within them.
+    pub(super) oldest: u64,
+    pub(super) youngest: u64,
+    pub(super) entries: VecDeque<Entry>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct BatchIndex {
+    generation: usize,
+    within: usize,
+}
+
+#[derive(Default)]
+struct Generation {
+    /// The oldest first. None is empty.
+    batches: VecDeque<Batch>,
+    /// The memory of the last batch that went, for the next that comes.
+    spare: VecDeque<Entry>,
+}
+
+pub(super) struct Schedule {
+    /// How many additions there have been.
+    pub(super) now: u64,
+    /// No batch is due before this time.
+    due: u64,
+    /// Each is at its time of birth, modulo the length.
+    young: [Option<Entry>; YOUNG],
+    /// The youngest first.
+    generations: Vec<Generation>,
+    /// How many entries the generations have.
+    pub(super) aged: usize,
+    /// How many entries are ids, the young included.
+    ids: usize,
+}
+
+/// A batch spans a fifth of this at most. So its youngest host has lived for `0.8 × age`, and the
+/// manual lets the next look wait until `4 × age`.
+const fn age_of_look(generation: usize) -> u64 {
+    20 << (2 * generation)
+}
+
+impl Watched {
+    pub(crate) fn pointer(weak: AnyWeak) -> Self {
+        Self::Pointer(Reservation(ManuallyDrop::new(weak)))
+    }
+
+    pub(crate) fn id(entry: Weak<IdEntry>) -> Self {
+        Self::Other(Question::IsOwnerAlive(entry))
+    }
+
+    #[inline]
+    pub(super) fn is_dead_pointer(&self) -> bool {
+        matches!(self, Self::Pointer(reservation) if reservation.0.is_dead())
+    }
+
+    pub(super) fn is_id(&self) -> bool {
+        matches!(self, Self::Other(Question::IsOwnerAlive(_)))
+    }
+
+    /// What a look leaves for the sweep, if this is no pointer.
+    #[inline]
+    pub(super) fn question(&self) -> Option<Self> {
+        match self {
+            Self::Pointer(_) => None,
+            Self::Other(question) => Some(Self::Other(question.clone())),
+        }
+    }
+
+    /// Only for what has no record any more.
+    pub(super) fn end(self) {
+        if let Self::Pointer(reservation) = self {
+            reservation.end();
+        }
+    }
+}
+
+impl Reservation {
+    pub(super) fn address(&self) -> NonZeroUsize {
+        self.0.address()
+    }
+
+    /// Only for a host that has no record any more.
+    #[inline]
+    pub(super) fn end(self) {
+        drop(ManuallyDrop::into_inner(self.0));
+    }
+}
+
+impl Entry {
+    pub(super) fn born(&self) -> u64 {
+        self.born.get()
+    }
+}
+
+impl Schedule {
+    pub(super) const fn new() -> Self {
+        Self {
+            now: 0,
+            due: u64::MAX,
+            young: [const { None }; YOUNG],
+            generations: Vec::new(),
+            aged: 0,
+            ids: 0,
+        }
+    }
+
+    /// Counts an addition. If it `looks`, it returns the host from four additions ago if that has
+    /// died, or the question about it.
+    #[inline(always)]
+    pub(super) fn add(&mut self, watched: Option<Watched>, looks: bool) -> Option<Watched> {
+        let born = NonZeroU64::MIN.saturating_add(self.now);
+        self.now = born.get();
+        self.ids += usize::from(watched.as_ref().is_some_and(Watched::is_id));
+        let new = watched.map(|watched| Entry { born, watched });
+        let old = mem::replace(&mut self.young[self.now as usize % YOUNG], new)?;
+        if looks && old.watched.is_dead_pointer() {
+            return Some(old.watched);
+        }
+        let question = if looks { old.watched.question() } else { None };
+        self.last_batch_with_room(0, old.born()..=old.born(), 1).push_back(old);
+        question
+    }
+
+    pub(super) fn has_looks_due(&self) -> bool {
+        self.due <= self.now
+    }
+
+    /// Whether it has anything but ids, whose probes the sweeper does not ask.
+    pub(super) fn needs_sweeper(&self) -> bool {
+        self.aged + self.young.iter().flatten().count() > self.ids
+    }
+
+    /// Looks at the batches that are due, as far as they fit in the budget.
+    pub(super) fn look_by_age(&mut self, budget: usize) -> Looks {
+        let mut looks = Looks { is_end_of_route: true, ..Looks::default() };
+        while self.has_looks_due() {
+            let (due, generation) = self.next_due();
+            self.due = due;
+            if due > self.now {
+                break;
+            }
+            let count = self.generations[generation].batches[0].entries.len();
+            if looks.count + count > budget {
+                break;
+            }
+            looks.count += count;
+            self.look_at_oldest_batch(generation, &mut looks.found);
+        }
+        looks
+    }
+
+    pub(super) fn look_at_young(&mut self, looks: &mut Looks) {
+        // The oldest first, as in a batch.
+        for ahead in 1..=YOUNG {
+            let slot = &mut self.young[(self.now as usize).wrapping_add(ahead) % YOUNG];
+            let Some(entry) = slot else { continue };
+            looks.count += 1;
+            if entry.watched.is_dead_pointer() {
+                looks.found.extend(slot.take().map(|entry| entry.watched));
+            } else {
+                looks.found.extend(entry.watched.question());
+            }
+        }
+    }
+
+    /// `None` if it is not wanted, or if a sweep has taken it already.
+    pub(super) fn remove_if(
+        &mut self,
+        born: u64,
+        is_wanted: fn(&Watched) -> bool,
+    ) -> Option<Watched> {
+        let is_it = |entry: &Entry| entry.born() == born && is_wanted(&entry.watched);
+        let removed = match self.young[born as usize % YOUNG].take_if(|entry| is_it(entry)) {
+            Some(entry) => entry,
+            None => {
+                let index = self.last_batch_before(born + 1)?;
+                let entries = &mut self.batch_mut(index).entries;
+                let place = entries.binary_search_by_key(&born, Entry::born).ok()?;
+                if !is_it(&entries[place]) {
+                    return None;
+                }
+                let entry = entries.remove(place)?;
+                self.note_removal(index, 1);
+                entry
+            }
+        };
+        self.ids -= usize::from(removed.watched.is_id());
+        Some(removed.watched)
+    }
+
+    pub(super) fn count_dead_young(&self) -> usize {
+        self.young.iter().flatten().filter(|entry| entry.watched.is_dead_pointer()).count()
+    }
+
+    pub(super) fn into_watched(self) -> impl Iterator<Item = Watched> {
+        let batches = self.generations.into_iter().flat_map(|generation| generation.batches);
+        let aged = batches.flat_map(|batch| batch.entries);
+        aged.chain(self.young.into_iter().flatten()).map(|entry| entry.watched)
+    }
+
+    pub(super) fn batch_mut(&mut self, index: BatchIndex) -> &mut Batch {
+        &mut self.generations[index.generation].batches[index.within]
+    }
+
+    /// The youngest batch that begins before `time`.
+    pub(super) fn last_batch_before(&self, time: u64) -> Option<BatchIndex> {
+        let begins_before = |batch: &Batch| batch.oldest < time;
+        let mut generations = self.generations.iter();
+        let generation =
+            generations.position(|one| one.batches.front().is_some_and(begins_before))?;
+        let within = self.generations[generation].batches.partition_point(begins_before) - 1;
+        Some(BatchIndex { generation, within })
+    }
+
+    /// The oldest batch that ends at `time` or later.
+    pub(super) fn first_batch_from(&self, time: u64) -> Option<BatchIndex> {
+        let ends_before = |batch: &Batch| batch.youngest < time;
+        let mut generations = self.generations.iter();
+        let generation =
+            generations.rposition(|one| !one.batches.back().is_none_or(ends_before))?;
+        let within = self.generations[generation].batches.partition_point(ends_before);
+        Some(BatchIndex { generation, within })
+    }
+
+    /// Gives back the memory of a batch that has lost `count` entries.
+    pub(super) fn note_removal(&mut self, index: BatchIndex, count: usize) {
+        self.aged -= count;
+        let Generation { batches, spare } = &mut self.generations[index.generation];
+        let entries = &mut batches[index.within].entries;
+        if entries.is_empty() {
+            *spare = mem::take(entries);
+            batches.remove(index.within);
+            if batches.capacity() > 4 * batches.len() + 16 {
+                batches.shrink_to(2 * batches.len());
+            }
+        } else if entries.capacity() > 4 * entries.len() + 16 {
+            entries.shrink_to_fit();
+        }
+    }
+
+    /// When the next batch is due, and its generation.
+    fn next_due(&self) -> (u64, usize) {
+        let mut next = (u64::MAX, 0);
+        for (number, generation) in self.generations.iter().enumerate() {
+            if let Some(batch) = generation.batches.front() {
+                next = next.min((batch.oldest + age_of_look(number), number));
+            }
+        }
+        next
+    }
+
+    /// Passes its survivors on to the next generation.
+    fn look_at_oldest_batch(&mut self, generation: usize, found: &mut Vec<Watched>) {
+        let index = BatchIndex { generation, within: 0 };
+        let batch = self.batch_mut(index);
+        let births = batch.oldest..=batch.youngest;
+        let mut entries = mem::take(&mut batch.entries);
+        let count = entries.len();
+
+        let is_living_pointer =
+            |entry: &Entry| matches!(&entry.watched, Watched::Pointer(host) if !host.0.is_dead());
+        if !entries.iter().all(is_living_pointer) {
+            // One turn of the queue, in which the survivors go to its back.
+            for _ in 0..count {
+                let Some(entry) = entries.pop_front() else { break };
+                if entry.watched.is_dead_pointer() {
+                    found.push(entry.watched);
+                } else {
+                    found.extend(entry.watched.question());
+                    entries.push_back(entry);
+                }
+            }
+        }
+        if !entries.is_empty() {
+            self.last_batch_with_room(generation + 1, births, entries.len()).append(&mut entries);
+        }
+        self.batch_mut(index).entries = entries;
+        self.note_removal(index, count);
+    }
+
+    /// The entries of a generation's last batch, for `count` more that were born at these times.
+    #[inline(always)]
+    fn last_batch_with_room(
+        &mut self,
+        generation: usize,
+        births: RangeInclusive<u64>,
+        count: usize,
+    ) -> &mut VecDeque<Entry> {
+        let (oldest, youngest) = births.into_inner();
+        let span = age_of_look(generation) / 5;
+        if generation == self.generations.len() {
+            self.generations.push(Generation::default());
+        }
+        let Generation { batches, spare } = &mut self.generations[generation];
+        // In a long pause, batches that kept to the first generation's span would be very many.
+        let may_span_more = generation == 0 && self.due < oldest.saturating_sub(LONG_OVERDUE);
+        let has_room = batches.back().is_some_and(|last| {
+            last.entries.len() + count <= BATCH && (youngest - last.oldest <= span || may_span_more)
+        });
+        if !has_room {
+            // The small batches of the first generations are soon used again, and keep their room.
+            if let Some(closed) = batches.back_mut().filter(|_| span >= BATCH as u64) {
+                closed.entries.shrink_to_fit();
+            }
+            spare.reserve_exact((span + 1).min(BATCH as u64) as usize);
+            batches.push_back(Batch { oldest, youngest, entries: mem::take(spare) });
+            self.due = self.due.min(oldest + age_of_look(generation));
+        }
+        self.aged += count;
+        let last = batches.back_mut().expect("there is one now");
+        last.youngest = youngest;
+        &mut last.entries
+    }
+}
