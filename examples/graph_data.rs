@@ -43,7 +43,7 @@ impl Map {
 fn main() {
     let mut map = Map::default();
     let cities @ [lisbon, madrid, paris] =
-        ["Lisbon", "Madrid", "Paris"].map(|it| map.roads.add_node(it));
+        ["Lisbon", "Madrid", "Paris"].map(|name| map.roads.add_node(name));
     map.roads.extend_with_edges([(lisbon, madrid, 625.0), (madrid, paris, 1270.0)]);
     map.plan_from(lisbon);
 

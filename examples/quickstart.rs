@@ -1,20 +1,30 @@
 //! Properties on Arrow's `Arc<Field>` under each policy, and when their values are released.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use arrow_schema::{DataType, Field, Schema};
-use assoc_runtime::{Lent, associated_property, collect, describe};
+use assoc_runtime::{Lent, associated_property, describe};
 
 /// A value that says when it is cloned and released.
 pub struct Loud(String);
 
+/// Its receiver is disconnected when it is released.
+pub struct Subscription {
+    _name: Loud,
+    _updates: Sender<f64>,
+}
+
 /// What this program keeps on a field.
 #[associated_property(policy = "retain_nonatomic")]
 pub impl FieldExt for Arc<Field> {
+    /// Starts empty, and is changed in place through `warnings_mut`.
+    #[associated_property(default, mutable)]
+    fn warnings(&self) -> Vec<String>;
+
     /// Lent to readers, so it need not be `Clone`.
-    #[associated_property(default, readonly)]
-    fn warnings(&self) -> Lent<Mutex<Vec<String>>>;
+    fn subscription(&self) -> Option<Lent<Subscription>>;
 
     /// Shared: each reader gets a strong reference.
     #[associated_property(policy = "retain")]
@@ -43,7 +53,7 @@ fn main() {
     let speed = Arc::new(Field::new("speed", DataType::Float64, true));
 
     println!("Setting properties");
-    speed.warnings().lock().unwrap().push("has gaps".to_owned());
+    speed.warnings_mut().push("has gaps".to_owned());
     speed.set_unit(Some(Arc::new(Loud("km/h".to_owned()))));
     speed.set_label(Some("Ground speed"));
     let note = Loud("from GPS".to_owned());
@@ -57,13 +67,15 @@ fn main() {
         scope.spawn(|| {
             let field = &schema.fields()[0];
             println!("  {} in {}", field.title(), field.unit().unwrap().0);
-            println!("  warnings: {:?}", field.warnings().lock().unwrap());
+            field.warnings_mut().push("has outliers".to_owned());
         });
     });
     let speed = &schema.fields()[0];
+    println!("  warnings: {:?}", speed.warnings());
 
-    println!("\nReplacing a value releases the old one");
+    println!("\nReplacing or unsetting a value releases the old one");
     speed.set_unit(Some(Arc::new(Loud("m/s".to_owned()))));
+    speed.set_unit(None);
 
     println!("\nA lent value waits for its reader");
     let lent = speed.note().unwrap();
@@ -77,9 +89,14 @@ fn main() {
     println!("  after: {:?}", speed.derived_from().map(|field| field.title()));
     assert!(speed.derived_from().is_none());
 
-    println!("\nA dead host's values go in the next sweep");
+    println!("\nA dead host's values go by themselves");
+    let (sender, updates) = mpsc::channel();
+    speed
+        .set_subscription(Some(Subscription { _name: Loud("chart".to_owned()), _updates: sender }));
     drop(schema);
-    assert_eq!(collect(), 1);
+    // Sleeps until the sender has been dropped.
+    assert!(updates.recv().is_err());
+    println!("  the subscription has ended");
 
     println!("\nThe note that was copied was ours all along");
 }

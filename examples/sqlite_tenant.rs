@@ -12,10 +12,13 @@ use rusqlite::{Connection, ffi};
 
 const DATABASES: i64 = 100;
 
+/// Keeps this program's ids apart from those of other crates.
+struct Databases;
+
 /// The callbacks have no `Connection`, so they reach the property by its key.
 static TENANT: Key<i64> = Key::new("tenant");
 
-#[associated_property(host = ById::<ffi::sqlite3>::ptr(handle(self)).until_removed())]
+#[associated_property(host = ById::<Databases>::ptr(handle(self)).until_removed())]
 pub(crate) impl Tenancy for Connection {
     #[associated_property(key = TENANT)]
     fn tenant(&self) -> Option<i64>;
@@ -27,7 +30,7 @@ fn handle(connection: &Connection) -> NonNull<ffi::sqlite3> {
 }
 
 extern "C" fn on_destroy(database: *mut c_void) {
-    remove_all(&ById::<ffi::sqlite3>::ptr(database));
+    remove_all(&ById::<Databases>::ptr(database));
 }
 
 /// The SQL function `tenant()`.
@@ -38,7 +41,7 @@ unsafe extern "C" fn tenant(
 ) {
     // SAFETY: SQLite passes the context of a call that is under way.
     unsafe {
-        match TENANT.get(&ById::<ffi::sqlite3>::ptr(ffi::sqlite3_context_db_handle(call))) {
+        match TENANT.get(&ById::<Databases>::ptr(ffi::sqlite3_context_db_handle(call))) {
             Some(tenant) => ffi::sqlite3_result_int64(call, tenant),
             None => ffi::sqlite3_result_null(call),
         }

@@ -7,13 +7,16 @@ use assoc_runtime::{ById, associated_property};
 use tokio::sync::oneshot;
 use tokio::task::{self, Id};
 
-#[associated_property(host = ById::<Self>::new(*self), policy = "retain")]
+/// Keeps this program's ids, and its guards, apart from those of other crates.
+struct Requests;
+
+#[associated_property(host = ById::<Requests>::new(*self).guarded(), policy = "retain")]
 pub(crate) impl TaskExt for Id {
     fn request(&self) -> Option<Arc<str>>;
 }
 
 async fn serve(request: Arc<str>, started: oneshot::Sender<()>) {
-    let _cleanup = ById::<Id>::new(task::id()).remove_on_drop();
+    let _guard = ById::<Requests>::new(task::id()).remove_on_drop();
     task::id().set_request(Some(request));
     started.send(()).unwrap();
     future::pending().await
@@ -32,5 +35,9 @@ async fn main() {
     task.abort();
     assert!(task.await.unwrap_err().is_cancelled());
     println!("task {id} was cancelled, and now has {:?}", id.request());
+
+    // Its guard has gone, so this is not kept.
+    id.set_request(Some(request.clone()));
+    println!("task {id} after a late write: {:?}", id.request());
     assert_eq!(Arc::strong_count(&request), 1);
 }

@@ -3,9 +3,12 @@
 use std::sync::Barrier;
 use std::thread::{self, Thread};
 
-use assoc_runtime::{ById, associated_property};
+use assoc_runtime::{ById, associated_property, stats};
 
-#[associated_property(host = ById::<Self>::new(self.id()))]
+/// Keeps this program's ids, and its guards, apart from those of other crates.
+struct Workers;
+
+#[associated_property(host = ById::<Workers>::new(self.id()).guarded())]
 pub(crate) impl ThreadExt for Thread {
     #[associated_property(policy = "copy")]
     fn status(&self) -> Option<String>;
@@ -15,7 +18,7 @@ fn main() {
     let step = Barrier::new(3);
     let work = |file| {
         let me = thread::current();
-        let _cleanup = ById::<Thread>::new(me.id()).remove_on_drop();
+        let _guard = ById::<Workers>::new(me.id()).remove_on_drop();
         me.set_status(Some(&format!("compressing {file}")));
         step.wait();
         step.wait();
@@ -31,6 +34,9 @@ fn main() {
     });
     for thread in threads {
         println!("{:?} has finished: {:?}", thread.id(), thread.status());
-        assert_eq!(thread.status(), None);
+        // Its guard has gone, so this is not kept.
+        thread.set_status(Some("too late"));
+        println!("{:?} after a late write: {:?}", thread.id(), thread.status());
     }
+    println!("{} values are left.", stats().associations());
 }

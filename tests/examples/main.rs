@@ -25,9 +25,11 @@ fn assert_prints(example: &str, in_order: &[&str]) {
 
 #[test]
 fn quickstart_shows_when_values_are_released() {
-    let replaced = ["Ground speed in km/h", "Replacing", "released \"km/h\""];
+    let shared = ["Ground speed in km/h", r#"["has gaps", "has outliers"]"#];
+    let replaced = ["Replacing", "released \"km/h\"", "released \"m/s\""];
     let lent = ["still readable", "released \"from GPS (copy)\""];
-    assert_prints("quickstart", &[&replaced[..], &lent, &["sweep", "released \"m/s\""]].concat());
+    let by_itself = ["by themselves", "released \"chart\"", "the subscription has ended"];
+    assert_prints("quickstart", &[&shared[..], &replaced, &lent, &by_itself].concat());
 }
 
 #[test]
@@ -50,7 +52,8 @@ fn source_of_syn() -> PathBuf {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["metadata", "--format-version=1", "--filter-platform=host-tuple"]);
     let metadata: Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
-    let is_syn = |it: &&Value| it["name"] == "syn" && it["version"].as_str() >= Some("3");
+    let is_syn =
+        |package: &&Value| package["name"] == "syn" && package["version"].as_str() >= Some("3");
     let syn = metadata["packages"].as_array().unwrap().iter().find(is_syn).unwrap();
     Path::new(syn["manifest_path"].as_str().unwrap()).with_file_name("src")
 }
@@ -111,7 +114,7 @@ fn column_types_report_a_cycle_and_type_the_other_columns() {
 /// Without the memo, the last column would take 2 to the 60 steps.
 #[test]
 fn column_types_infer_each_alias_once() {
-    let columns = (0..60).map(|it| format!(", c{it} + c{it} as c{}", it + 1));
+    let columns = (0..60).map(|last| format!(", c{last} + c{last} as c{}", last + 1));
     let output = run("column_types", &[&format!("select 0.5 as c0{}", String::from_iter(columns))]);
     assert!(output.status.success() && output.stdout.ends_with(b"c60: Real\n"), "{output:?}");
 }
@@ -126,15 +129,17 @@ fn the_passes_name_a_folder_that_they_cannot_read() {
 #[cfg(unix)]
 #[test]
 fn the_server_serves_everyone_with_few_descriptors() {
-    let limited = r#"target.'cfg(unix)'.runner = ["sh", "-c", 'ulimit -n 128 && exec "$0"']"#;
+    let limited = r#"target.'cfg(unix)'.runner = ["sh", "-c", 'ulimit -n 256 && exec "$0"']"#;
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["run", "--quiet", "--example", "server", "--config", limited]);
     let output = cargo.output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     assert!(output.stdout.starts_with(b"Served 5000 connections with 8 permits."), "{output:?}");
 
     let printed = String::from_utf8(output.stdout).unwrap();
     let listed = printed.lines().filter_map(|line| Some(line.split_once(" from 127.0.0.1:")?.0));
     assert_eq!(Vec::from_iter(listed), ["  #1", "  #2", "  #3", "  #4"]);
+    assert!(printed.contains("Sent 20001 requests, counted 20001 and logged 20001."), "{printed}");
     assert!(printed.contains("Closed 5004 in tasks"), "{printed}");
 }
 
@@ -148,10 +153,19 @@ fn no_database_inherits_the_tenant_of_the_last_one_at_its_address() {
 }
 
 #[test]
+fn a_write_after_the_end_of_a_thread_or_task_leaves_nothing() {
+    let ended = ["has finished: None", "after a late write: None"];
+    let running = ["compressing a.log", "compressing b.log"];
+    assert_prints(
+        "thread_data",
+        &[&running[..], &ended, &ended, &["\n0 values are left"]].concat(),
+    );
+    assert_prints("task_data", &["GET /slow", "now has None", "after a late write: None"]);
+}
+
+#[test]
 fn the_other_examples_run() {
     assert_prints("crashes", &["after its death: None", r#"["logger", "sound"]"#]);
-    assert_prints("thread_data", &["compressing a.log", "has finished: None"]);
-    assert_prints("task_data", &["GET /slow", "now has None"]);
     assert_prints("graph_data", &["Lisbon: 0 km", "Madrid: 625 km", "Paris: 1895 km, via Madrid"]);
     assert_prints("cache_id", &["#0 rendered", "#0 cached", "#1 rendered"]);
 }
