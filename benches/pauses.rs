@@ -1,4 +1,9 @@
-//! The slowest single call while a million hosts are added, churn and die, and what sweeping costs.
+//! The slowest single call while a million hosts are added, churn and die.
+//! An argument picks the parts whose title contains it.
+
+#[allow(dead_code, reason = "the speed benchmark uses the rest")]
+#[path = "speed/timing.rs"]
+mod timing;
 
 use std::hint::black_box;
 use std::rc::Rc;
@@ -6,10 +11,11 @@ use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use assoc_runtime::{Holds, associated_property, collect, collect_every};
-use cpu_time::{ProcessTime, ThreadTime};
+use assoc_runtime::{Holds, associated_property, collect};
+use cpu_time::ThreadTime;
 use dashmap::DashMap;
 use foldhash::fast::RandomState;
+use timing::{is_picked, median};
 
 const HOSTS: usize = 1_000_000;
 const RUNS: usize = 3;
@@ -72,19 +78,9 @@ fn tagged(count: usize) -> Vec<Arc<u8>> {
     (0..count).map(|_| Arc::new(0)).inspect(|host| host.set_number(Some(1))).collect()
 }
 
-/// Beside a million living hosts, while this thread adds short-lived ones.
-fn collectors_share_of_a_core(additions_per_second: usize) -> f64 {
-    let (_hosts, _collector) = (tagged(HOSTS), collect_every(Duration::from_millis(10)));
-    let (all, mine, wall) = (ProcessTime::now(), ThreadTime::now(), Instant::now());
-    for tick in 1..=500 {
-        drop(tagged(additions_per_second / 100));
-        thread::sleep((tick * Duration::from_millis(10)).saturating_sub(wall.elapsed()));
-    }
-    (all.elapsed() - mine.elapsed()).as_secs_f64() / wall.elapsed().as_secs_f64()
-}
-
 /// The slowest addition by the thread that made a million hosts, while another collects half of them.
 fn slowest_beside_collect() -> Duration {
+    collect();
     let mut hosts = tagged(HOSTS);
     hosts.truncate(HOSTS / 2);
     let (collecting, mut slowest) = (thread::spawn(collect), Duration::ZERO);
@@ -102,7 +98,7 @@ fn seconds_to_add_ten_million(tag: impl Fn(&Arc<u8>)) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-fn main() {
+fn print_slowest_calls() {
     println!(
         "| Slowest call, milliseconds | ours, `Arc` | ours, `Rc` | dashmap |\n|---|--:|--:|--:|"
     );
@@ -115,19 +111,17 @@ fn main() {
     let cells = runs[0]
         .map(|(_, each)| format!("{:.1}", each.saturating_sub(overhead).as_secs_f64() * 1e6));
     println!("| All calls for one host, microseconds | {} |", cells.join(" | "));
+}
 
-    println!("\n| Beside a million hosts | |\n|---|--:|");
-    for additions in [0, 10_000] {
-        let share = 100.0 * collectors_share_of_a_core(additions);
-        println!(
-            "| A collector's share of a core, at {additions} additions a second | {share:.1}% |"
-        );
-        collect();
-    }
-    let slowest = slowest_beside_collect().as_secs_f64() * 1000.0;
-    println!("| The slowest addition while another thread is in `collect()` | {slowest:.1} ms |");
+fn print_slowest_beside_collect() {
+    let slowest = median((0..RUNS).map(|_| slowest_beside_collect().as_secs_f64() * 1000.0));
+    println!(
+        "\nThe slowest addition while another thread is in `collect()` takes {slowest:.1} ms."
+    );
     collect();
+}
 
+fn print_ten_million() {
     let map = DashMap::<usize, (Weak<u8>, u64), RandomState>::default();
     let theirs = seconds_to_add_ten_million(|host| {
         map.insert(Arc::as_ptr(host).addr(), (Arc::downgrade(host), 1));
@@ -136,4 +130,16 @@ fn main() {
     println!(
         "\nAdding ten million living hosts takes {ours:.1} s, and {theirs:.1} s with dashmap."
     );
+}
+
+fn main() {
+    if is_picked("Slowest call") {
+        print_slowest_calls();
+    }
+    if is_picked("The slowest addition while another thread is in `collect()`") {
+        print_slowest_beside_collect();
+    }
+    if is_picked("Adding ten million") {
+        print_ten_million();
+    }
 }

@@ -9,10 +9,14 @@ use assoc_runtime::{ById, Holds, Key, Lent, Object, associated_property, collect
 use dashmap::DashMap;
 use foldhash::fast::RandomState;
 
+use crate::destructors::{self, Threads};
+use crate::in_place;
 use crate::rw_lock::RwLockShards;
 use crate::tables::{Field, OurLent, OurOwned, Shared, Table};
 use crate::timing::{Samples, time};
 use crate::workloads::*;
+
+struct Ids;
 
 type Row = (&'static str, fn() -> Samples, fn() -> Samples);
 
@@ -21,13 +25,28 @@ pub const ALL: &[Row] = &[
     ("Read on `Rc`, against the field", || lent_read_on(Rc::new), read::<Field<Shared>>),
     (
         "Read on `ById`, against a dashmap by id",
-        || lent_read_on(|id| ById::<()>::new(id).until_removed()),
+        || lent_read_on(|id| ById::<Ids>::new(id).until_removed()),
         read_by_id,
     ),
     (
         "Read on a watched `ById`, against the same",
-        || lent_read_on(|id| ById::<()>::new(id).watch(|| || true)),
+        || lent_read_on(|id| ById::<Ids>::new(id).watch(|| || true)),
         read_by_id,
+    ),
+    ("Read on a guarded `ById`, against `until_removed`", read_on_guarded_ids, || {
+        lent_read_on(|id| ById::<Ids>::new(id).until_removed())
+    }),
+    ("`x_mut` of a counter, against `Lent<Mutex<_>>`", in_place::count, in_place::count_in_mutex),
+    ("`x_mut` to push and pop, against the same", in_place::push, in_place::push_in_mutex),
+    (
+        "Life cycle of a struct with a destructor, against dashmap",
+        || destructors::ours(Threads::One),
+        || destructors::dashmap(Threads::One),
+    ),
+    (
+        "Two threads, life cycles with a destructor, against dashmap",
+        || destructors::ours(Threads::Two),
+        || destructors::dashmap(Threads::Two),
     ),
     ("Read among 1,000 properties, against one", || read_among(1000), || read_among(1)),
     (
@@ -65,7 +84,13 @@ fn lent_read_on<H: Holds<Shared>>(new: impl Fn(usize) -> H) -> Samples {
     hosts.iter().for_each(|host| host.set_value(Some(Arc::new(0))));
     let samples = time(|count| **hosts[count % HOSTS].value().unwrap());
     hosts.iter().for_each(remove_all);
+    collect();
     samples
+}
+
+fn read_on_guarded_ids() -> Samples {
+    let _guards = Vec::from_iter((0..HOSTS).map(|id| ById::<Ids>::new(id).remove_on_drop()));
+    lent_read_on(|id| ById::<Ids>::new(id).guarded())
 }
 
 fn read_by_id() -> Samples {

@@ -1,16 +1,18 @@
 //! Prints nanoseconds for each operation, as Markdown tables. An argument picks the rows that contain it.
 
+mod destructors;
 mod extras;
+mod in_place;
 mod rw_lock;
 #[path = "../tables.rs"]
 mod tables;
 mod timing;
 mod workloads;
 
-use std::{array, env};
+use std::array;
 
 use crate::tables::{Table, for_each_table};
-use crate::timing::{Samples, median};
+use crate::timing::{Samples, is_picked, median};
 use crate::workloads::*;
 
 /// Ours, the five peers and the field.
@@ -51,11 +53,11 @@ fn print_row((title, workload): Workload) -> [f64; COLUMNS] {
     times
 }
 
-fn compare_with_peers(filter: &str) {
+fn compare_with_peers() {
     let peers = for_each_table!(name(), OurNumber)[1..].join(" | ");
     println!("| Nanoseconds | ours | {peers} |\n|---|{}", "--:|".repeat(COLUMNS));
     let rows =
-        Vec::from_iter(WORKLOADS.into_iter().filter(|it| it.0.contains(filter)).map(print_row));
+        Vec::from_iter(WORKLOADS.into_iter().filter(|(title, _)| is_picked(title)).map(print_row));
     if rows.len() == WORKLOADS.len() {
         let against = |peer: usize| {
             let product: f64 = rows.iter().map(|times| times[0] / times[peer]).product();
@@ -63,23 +65,21 @@ fn compare_with_peers(filter: &str) {
         };
         println!("| **Our time ÷ theirs** | |{}", (1..COLUMNS).map(against).collect::<String>());
     }
-    if MISS.0.contains(filter) {
+    if is_picked(MISS.0) {
         print_row(MISS);
     }
 }
 
-fn compare_with_baselines(filter: &str) {
+fn compare_with_baselines() {
     println!("| Nanoseconds | Measured | Baseline | Ratio |\n|---|--:|--:|--:|");
-    for (title, measured, baseline) in extras::ALL.iter().filter(|row| row.0.contains(filter)) {
+    for (title, measured, baseline) in extras::ALL.iter().filter(|(title, ..)| is_picked(title)) {
         let [time, base] = measure(|| [measured(), baseline()]);
         println!("| {title} | {time:.1} | {base:.1} | {:.2} |", time / base);
     }
 }
 
 fn main() {
-    let filter =
-        env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
-    compare_with_peers(&filter);
+    compare_with_peers();
     println!();
-    compare_with_baselines(&filter);
+    compare_with_baselines();
 }

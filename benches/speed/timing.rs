@@ -1,5 +1,6 @@
 //! Times an operation in rounds, on one thread or several at once.
 
+use std::env;
 use std::hint::{self, black_box};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
@@ -10,6 +11,12 @@ const OPERATIONS: usize = 1 << 17;
 
 /// Nanoseconds per operation, in each round.
 pub type Samples = Vec<f64>;
+
+/// Whether a row's title contains the program's argument, if it has one.
+pub fn is_picked(title: &str) -> bool {
+    let filter = env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    filter.is_none_or(|filter| title.contains(&filter))
+}
 
 pub fn median(samples: impl Iterator<Item = f64>) -> f64 {
     let mut samples = Vec::from_iter(samples);
