@@ -32,10 +32,7 @@ fn the_compilers_errors_are_as_recorded() {
 }
 
 /// In these the faulty type is in each accessor's signature, and the compiler reports each.
-const REPEATED_IN_SIGNATURES: [&str; 8] = [
-    "default_missing_for_own_type",
-    "default_missing_in_trait",
-    "default_missing_with_more_accessors",
+const REPEATED_IN_SIGNATURES: [&str; 5] = [
     "lent_of_std_path",
     "object_of_unsized_as_host",
     "object_of_unsized_as_value",

@@ -26,8 +26,8 @@ use crate::parse::Block;
 /// Turns the methods without a body in an extension trait into properties.
 ///
 /// ```
-/// use std::sync::{Arc, Mutex};
-/// use assoc_runtime::{Lent, associated_property};
+/// use std::sync::Arc;
+/// use assoc_runtime::associated_property;
 ///
 /// # pub struct Field;
 /// #[associated_property(policy = "retain_nonatomic")]
@@ -38,15 +38,15 @@ use crate::parse::Block;
 ///     #[associated_property(policy = "copy")]
 ///     fn label(&self) -> Option<String>;
 ///
-///     #[associated_property(default, readonly)]
-///     fn warnings(&self) -> Lent<Mutex<Vec<String>>>;
+///     #[associated_property(default, mutable)]
+///     fn warnings(&self) -> Vec<String>;
 /// }
 ///
 /// let field = Arc::new(Field);
 /// field.set_label(Some("Speed"));
-/// field.warnings().lock().unwrap().push("no unit".to_owned());
+/// field.warnings_mut().push("no unit".to_owned());
 /// assert_eq!(field.label().as_deref(), Some("Speed"));
-/// assert_eq!(field.warnings().lock().unwrap().len(), 1);
+/// assert_eq!(field.warnings(), ["no unit"]);
 /// ```
 ///
 /// # Forms
@@ -57,8 +57,9 @@ use crate::parse::Block;
 /// | `impl Ext for H` | Implements an existing trait, which declares the same accessors. |
 /// | `trait Ext` | The accessors become provided methods. `impl Ext for Arc<A> {}` opts a host in. |
 ///
-/// The receiver is the host: `&self`, `self: &Arc<Self>` or `self: &Rc<Self>`. A getter returns a
-/// clone of the value `V`, or lends it if its type says `Lent<V>`.
+/// The receiver is the host: `&self`, `self: &Arc<Self>` or `self: &Rc<Self>`. A struct with an
+/// `Identity` field says `host = self.identity`. A getter returns a clone of the value `V`, or lends
+/// it if its type says `Lent<V>`.
 ///
 /// A getter that also takes `scope: &Scope` or `&SyncScope` keeps its values there. Its host may be of
 /// any type, and it lends by returning `&V`.
@@ -68,7 +69,7 @@ use crate::parse::Block;
 /// | On | Option | Meaning |
 /// |---|---|---|
 /// | Both | `policy = "…"` | `"assign"`, `"retain_nonatomic"` (the default), `"copy_nonatomic"`, `"retain"` or `"copy"`. |
-/// | Block | `host = expr` | The host is `expr`, which may use `self`, and may be an `Option`: `None` has no values. In a scope it is an `Arc`, `Rc` or `Object`, which the scope does not keep alive. |
+/// | Block | `host = expr` | The host is `expr`, which may use `self`, and may be an `Option`: `None` has no values. An id must say when its values go, as in `ById::<MyTag>::new(self.id()).guarded()`. In a scope it is an `Arc`, `Rc`, `Object` or `Identity`, which the scope does not keep alive. |
 /// | Block | `id = expr` | For scoped properties: the host is the value of `expr`, and not the address of `self`. |
 /// | Block | `reset = name` | Adds `name()`, which unsets all the block's properties on one host and says how many were set. |
 /// | Block | `crate = path` | Where `assoc_runtime` is, when renamed or re-exported. |
@@ -81,7 +82,7 @@ use crate::parse::Block;
 /// | Getter | `or_try_init` | Adds `x_or_try_init(init)`, for an `init` that can fail. |
 /// | Getter | `update` | Adds `update_x(update)`, an atomic read and write. |
 /// | Getter | `key = STATIC` | The property is that `Key`. |
-/// | Getter | `mutable` | Adds `x_mut()`, which changes the value in place. |
+/// | Getter | `mutable` | Adds `x_mut()`, which changes the value in place. It returns a `Locked<V>`, or in a scope a `&mut V`. Without a default or a fallback, that holds the whole `Option`. Not with `update`, `key`, a getter that returns `Lent`, or `"assign"` on a pointer. |
 /// | Getter | `on_cycle = expr` | For scoped properties: what the property reads as while its `default`, `or_init` or `or_try_init` computes it. |
 /// | Getter | `peek` | Adds `peek_x()`, which returns what is stored, and runs no default or fallback. |
 /// | Getter | `list`, `list = H` | Adds `Self::list_x()`: each living host with its value, in the order of setting. Unless the host is `self`, `H` names the type of the pointer or the id. |

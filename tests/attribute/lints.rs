@@ -56,6 +56,14 @@ pub impl Declared for Arc<u8> {
     #[associated_property(or_init)]
     fn aliased(&self) -> Maybe;
 
+    /// Changes in place.
+    #[associated_property(default, mutable)]
+    fn lines(&self) -> Vec<u8>;
+
+    /// So does its `Option`.
+    #[associated_property(mutable)]
+    fn draft(&self) -> Maybe;
+
     /// Meets its expectation only in the getter.
     #[expect(clippy::option_option, reason = "to have something to expect")]
     fn nested(&self) -> Option<Option<u8>>;
@@ -84,6 +92,10 @@ pub trait Provided<T, const N: u128> {
     /// Its type is repeated in a bound.
     #[allow(deprecated)]
     fn old(&self) -> Option<Old>;
+
+    /// Changes in place.
+    #[associated_property(mutable)]
+    fn draft(&self) -> Option<T>;
 
     /// Needs a hidden supertrait.
     fn peer(&self) -> Option<Arc<dyn Declared + Send + Sync>>;

@@ -149,3 +149,62 @@ fn one_block_has_global_and_scoped_properties() {
     host.clone().set_scoped(Some(&text), &mut scope);
     assert_eq!(host.both(&scope), Some(5));
 }
+
+/// Every `Arc::<str>::default()` is one allocation.
+mod shared_default {
+    use std::panic::{self, AssertUnwindSafe};
+
+    use super::*;
+
+    #[associated_property(host = self)]
+    pub(self) impl<T: ?Sized + 'static> Ext for Arc<T> {
+        #[associated_property(replace, or_init, or_try_init, mutable, list = Self)]
+        fn owned(&self, scope: &Scope) -> Option<u8>;
+        #[associated_property(or_init, or_try_init)]
+        fn lent(&self, scope: &Scope) -> Option<&u8>;
+        #[associated_property(default = self.depth(scope) + 1, on_cycle = 0, mutable, peek)]
+        fn depth(&self, scope: &mut Scope) -> u8;
+    }
+
+    fn assert_is_refused(store: impl FnOnce(&mut Scope)) {
+        let mut scope = Scope::new();
+        let panic = panic::catch_unwind(AssertUnwindSafe(|| store(&mut scope))).unwrap_err();
+        assert!(panic.downcast_ref::<String>().unwrap().contains("make the host with `Arc::from`"));
+        assert_eq!(format!("{scope:?}"), "Scope");
+    }
+
+    fn assert_refuses_stores<T: ?Sized + 'static>(host: &Arc<T>) {
+        assert_is_refused(|scope| host.set_owned(Some(1), scope));
+        assert_is_refused(|scope| _ = host.replace_owned(Some(1), scope));
+        assert_is_refused(|scope| *host.owned_mut(scope) = Some(1));
+        assert_is_refused(|scope| *host.depth_mut(scope) = 1);
+        assert_is_refused(|scope| _ = host.lent_or_init(|_| 1, scope));
+        assert_is_refused(|scope| _ = host.lent_or_try_init(|_| Ok::<_, ()>(1), scope));
+    }
+
+    #[test]
+    fn a_store_panics() {
+        assert_refuses_stores(&Arc::<str>::default());
+        assert_refuses_stores(&Arc::<std::ffi::CStr>::default());
+        assert_refuses_stores(&Arc::<[u64]>::default());
+    }
+
+    #[test]
+    fn an_owned_getters_initialiser_runs_and_is_not_kept() {
+        let host = Arc::<str>::default();
+        let mut scope = Scope::new();
+        assert_eq!(host.owned_or_init(|_| 1, &mut scope), 1);
+        assert_eq!(host.owned_or_try_init(|_| Ok::<_, ()>(2), &mut scope), Ok(2));
+        assert_eq!(host.depth(&mut scope), 1);
+        host.set_owned(None, &mut scope);
+        assert_eq!((host.owned(&scope), host.peek_depth(&scope)), (None, None));
+    }
+
+    #[test]
+    fn an_empty_host_of_its_own_is_like_any_other() {
+        let host = Arc::<str>::from("");
+        let mut scope = Scope::new();
+        host.set_owned(Some(1), &mut scope);
+        assert_eq!(host.owned(&scope), Some(1));
+    }
+}

@@ -1,4 +1,6 @@
 // fix: &mut Vec<u8> => Vec<u8>
+// fix: fn log => #[associated_property(mutable)] fn log
+// fix: main() {} => main() { Arc::new(0u8).log_mut().take(); }
 use std::sync::Arc;
 
 use assoc_runtime::associated_property;

@@ -5,7 +5,9 @@ pub struct User {
     name: String,
 }
 
-#[associated_property(host = ById::<Self>::new(self.name).until_removed())]
+pub struct MyTag;
+
+#[associated_property(host = ById::<MyTag>::new(self.name).until_removed())]
 pub impl Ext for User {
     fn unit(&self) -> Option<u32>;
     fn other(&self) -> Option<u8>;

@@ -1,9 +1,13 @@
-// fix: (list) => (list = u32)
+// fix: list = Self => list = u32
 use assoc_runtime::{ById, associated_property};
 
-#[associated_property]
-pub impl Ext for ById<str, u32> {
-    #[associated_property(list)]
+#[derive(Clone)]
+pub struct Socket(u32);
+pub struct Sizes;
+
+#[associated_property(host = ById::<Sizes>::new(self.0).guarded())]
+pub impl Ext for Socket {
+    #[associated_property(list = Self)]
     fn size(&self) -> Option<u32>;
 }
 

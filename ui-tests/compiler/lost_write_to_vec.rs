@@ -1,4 +1,4 @@
-// fix: -> Vec<u8> => -> assoc_runtime::Lent<Vec<u8>>
+// fix: default, => default, mutable,
 use std::sync::Arc;
 
 use assoc_runtime::associated_property;

@@ -1,5 +1,7 @@
-// fix: self.first() => self.first().map(|it| assoc_runtime::ById::<Self>::new(*it).guarded())
+// fix: self.first() => self.first().map(|it| assoc_runtime::ById::<MyTag>::new(*it).guarded())
 use assoc_runtime::associated_property;
+
+pub struct MyTag;
 
 #[associated_property(host = self.first())]
 pub impl Ext for Vec<u8> {

@@ -3,7 +3,9 @@ use assoc_runtime::{ById, associated_property};
 
 pub struct Handle(u32);
 
-#[associated_property(host = ById::<Self>::new(self.0).watch(|| true))]
+pub struct MyTag;
+
+#[associated_property(host = ById::<MyTag>::new(self.0).watch(|| true))]
 pub impl Ext for Handle {
     #[associated_property(take, update)]
     fn unit(&self) -> Option<u32>;

@@ -10,7 +10,7 @@ use syn::{FnArg, Pat, PatType, Signature, parse_quote};
 use super::context::Context;
 use super::expressions::{closure, self_span, with_self};
 use super::indirect::Indirect;
-use super::{lost_writes, policy, roles, scoped};
+use super::{key, policy, roles, scoped};
 use crate::parse::Method;
 use crate::paste::paste_place;
 use crate::role::Role;
@@ -81,14 +81,14 @@ pub fn of_accessor(
     } else {
         call
     };
-    if role != Role::Get {
+    // A plain static has the checks itself.
+    if role != Role::Get || key::is_plain_static(context) {
         return statements;
     }
     // Every property has a getter, so what is only a check need not be in the other accessors.
     let host_check = scoped::check_host(context, &parameters);
-    let value_check = policy::check_owned_value(context);
-    let default_check = lost_writes::check(context);
-    quote!(#host_check #value_check #default_check #statements)
+    let value_checks = policy::value_checks(context);
+    quote!(#host_check #value_checks #statements)
 }
 
 /// The expression that does an accessor's work.
@@ -132,7 +132,9 @@ fn call_on_one_host(
     let property = property_type(context, span);
     match &context.property.listed_host {
         Some(listed) if context.property.may_store(role) => {
-            quote_spanned!(span=> #property::of_listed::<Self, #listed>(#key, #host) #operation)
+            let runtime = context.extension.runtime(span);
+            let host = quote_spanned!(span=> #runtime::listed::<Self, #listed, _>(#host));
+            quote_spanned!(span=> #property::of(#key, #host) #operation)
         }
         _ => quote_spanned!(span=> #property::of(#key, #host) #operation),
     }
@@ -143,7 +145,7 @@ fn call_on_all_hosts(context: &Context, role: Role, key: &TokenStream) -> TokenS
     let property = property_type(context, span);
     match &context.property.listed_host {
         Some(listed) if role == Role::List => {
-            quote_spanned!(span=> #property::list::<Self, #listed>(#key))
+            quote_spanned!(span=> #property::list::<Self, #listed, _, _>(#key))
         }
         _ => quote_spanned!(span=> #property::clear(#key)),
     }
@@ -166,7 +168,7 @@ fn host(context: &Context, parameters: &Parameters) -> TokenStream {
     if let Some(host) = context.extension.host() {
         let runtime = context.extension.runtime(span);
         let host = with_self(paste_place(host), parameters.self_span);
-        return quote_spanned!(span=> &*#runtime::host_or_option(#host)[()].as_host());
+        return quote_spanned!(span=> #runtime::host_or_option(#host)[()].as_host());
     }
     let receiver = parameters.receiver(span);
     match Indirect::new(context) {

@@ -11,7 +11,7 @@ use crate::parse::{Header, Policy};
 use crate::tokens::mentions;
 use crate::types::{bare, inside, type_argument};
 
-/// A statement for the getter's body. `None` if the options say how the value is meant to change.
+/// One statement, or `None` if the options say how the value is meant to change.
 pub fn check(context: &Context) -> Option<TokenStream> {
     let Context { extension, property, value, .. } = context;
     let options = property.options();

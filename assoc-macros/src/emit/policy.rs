@@ -4,8 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Type;
 
-use super::attributes;
 use super::context::Context;
+use super::{attributes, key, lost_writes};
 use crate::parse::Policy;
 use crate::paste::paste_pointee;
 use crate::types::{is_named, is_parameter, last_name, may_be_unsized, type_argument, varies};
@@ -44,8 +44,15 @@ pub fn value_to_store(context: &Context, input: &TokenStream) -> TokenStream {
     }
 }
 
+/// Statements that do nothing, but compile only if the getter can hand out such a value.
+pub fn value_checks(context: &Context) -> TokenStream {
+    let owned_value = check_owned_value(context);
+    let bare_default = lost_writes::check(context);
+    quote!(#owned_value #bare_default)
+}
+
 /// For a getter that clones, a statement that refuses the values for which that would be wrong.
-pub fn check_owned_value(context: &Context) -> Option<TokenStream> {
+fn check_owned_value(context: &Context) -> Option<TokenStream> {
     if context.value.lends || context.property.policy == Policy::Assign {
         return None;
     }
@@ -91,7 +98,9 @@ pub fn layout(context: &Context) -> TokenStream {
     let layout = Ident::new(layout, span);
     let kind = Ident::new(kind, span);
     let stored = &value.stored;
-    quote_spanned!(span=> #runtime::layout::#layout(&|| #runtime::layout::#kind::<#stored>()[()]))
+    let checks = key::is_plain_static(context).then(|| value_checks(context));
+    let kind = quote_spanned!(span=> #runtime::layout::#kind::<#stored>()[()]);
+    quote_spanned!(span=> #runtime::layout::#layout(&|| { #checks #kind }))
 }
 
 /// The bound that the policy needs of a generic value, apart from an owned getter's `Clone`.

@@ -7,8 +7,10 @@ use syn::{Generics, ReturnType, Type, parse_quote};
 use super::scope::ScopeParameter;
 use crate::options::BlockOptions;
 use crate::parse::Method;
-use crate::tokens::generated_at;
-use crate::types::{bare, inside, is_generic_container, is_parameter, is_primitive, to_type};
+use crate::tokens::{find, generated_at, is_punct};
+use crate::types::{
+    bare, inside, is_generic_container, is_parameter, is_primitive, to_type, varies,
+};
 
 /// The layers of a getter's type. The examples are for `Option<Lent<String>>`.
 pub struct Value {
@@ -49,7 +51,7 @@ impl Value {
             Some(inner) if lent_type(inner, scope).is_some() => Some(inner.clone()),
             None if !has_default && may_be_alias(&returned, generics) => {
                 is_alias = true;
-                Some(inside_alias(&returned, block))
+                Some(inside_alias(&returned, generics, block))
             }
             _ => None,
         };
@@ -65,10 +67,16 @@ impl Value {
 }
 
 /// The type inside an alias of `Option`, which only the compiler can see.
-fn inside_alias(alias: &Type, block: &BlockOptions) -> Type {
+fn inside_alias(alias: &Type, generics: &Generics, block: &BlockOptions) -> Type {
     let span = generated_at(alias);
     let runtime = block.runtime(span);
-    to_type(quote_spanned!(span=> <#alias as #runtime::Optional>::Value))
+    // The constant makes one error of many, but cannot depend on a parameter or a lifetime.
+    let has_lifetime = find(alias, &|token| is_punct(token, '\'')).is_some();
+    if has_lifetime || varies(alias, generics) {
+        return to_type(quote_spanned!(span=> <#alias as #runtime::Optional>::Value));
+    }
+    let check = quote_spanned!(span=> { #runtime::is_optional::<#alias>() });
+    to_type(quote_spanned!(span=> <#alias as #runtime::Optional<#check>>::Value))
 }
 
 /// The `V` of a `Lent<V>`, or in a scope of a `&V`.

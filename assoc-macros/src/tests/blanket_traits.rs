@@ -6,7 +6,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
 use crate::options::GetterOptions;
-use crate::tokens::{is_punct, mentions};
+use crate::tokens::{is_punct, is_word, mentions};
 
 /// Takes `[method names]`, then `[options] { block }` for each block, then `=>` and a test.
 ///
@@ -35,9 +35,7 @@ macro_rules! beside_blanket_traits {
             static SHARED: Key<u8> = Key::new("shared");
 
             trait Blanket {
-                // Expansions call these by path.
-                fn new() -> Self where Self: Sized { panic!("`new` was taken") }
-                fn member() {}
+                // This is a trait's method, which expansions call by the trait's path.
                 fn default_value() {}
 
                 $(fn $method $receiver where Self: Sized { panic!("`{}` was taken", stringify!($method)) })*
@@ -54,10 +52,10 @@ macro_rules! beside_blanket_traits {
 
 beside_blanket_traits! {
     [
-        assigned assigned_and_mutable assigned_with_default by_cloning by_links by_sharing checked
-        clear cloneable copy get get_mut get_mut_or_init get_or get_or_init get_or_try_init in_cell
-        in_option lend lend_or_try_init linked list list_lent listable listed may_be_cloned on_cycle
-        owned property read replace set take unset update update_or with_arguments write
+        as_host assigned assigned_and_mutable assigned_with_default by_sharing checked clear
+        cloneable copy finish get get_mut get_mut_or_init get_or get_or_init get_or_try_init
+        in_option instance lend lend_or_try_init list list_lent listed may_be_cloned new of
+        on_cycle read replace set start take unset update update_or with_arguments write
     ]
     [reset = forget] {
         pub(self) impl<T: Clone> Global<T> for Rc<u8> {
@@ -75,6 +73,10 @@ beside_blanket_traits! {
             fn shared(&self) -> Option<u8>;
             fn link(&self) -> Option<Rc<T>>;
             fn lent(&self) -> Option<Lent<T>>;
+            #[associated_property(mutable, default, list, clear)]
+            fn log(&self) -> Vec<u8>;
+            #[associated_property(mutable)]
+            fn draft(&self) -> Option<u8>;
         }
     }
     [reset = wipe] {
@@ -83,6 +85,10 @@ beside_blanket_traits! {
             fn loan(&self, scope: &Scope) -> Option<&u8>;
             #[associated_property(policy = "assign", mutable)]
             fn copy(&self, scope: &Scope) -> Option<u8>;
+            #[associated_property(policy = "assign")]
+            fn weak(&self, scope: &Scope) -> Option<Rc<u8>>;
+            #[associated_property(policy = "assign", default)]
+            fn plain(&self, scope: &mut Scope) -> u8;
             #[associated_property(default = 2, mutable, on_cycle = 0, list)]
             fn memo(&self, scope: &mut Scope) -> u8;
             #[associated_property(fallback = 3)]
@@ -119,6 +125,10 @@ beside_blanket_traits! {
         assert_eq!(Global::<u8>::update_number(&host, |old| Some(old? + 1)), Some(2));
         assert_eq!((Global::<u8>::text(&host), host.link()), ("text".to_owned(), Some(Rc::new('l'))));
 
+        Global::<u8>::log_mut(&host).push(1);
+        assert_eq!(<Rc<u8> as Global<u8>>::list_log(), [(host.clone(), vec![1])]);
+        assert_eq!((<Rc<u8> as Global<u8>>::clear_log(), Global::<u8>::forget(&host)), (1, 2));
+
         let word = "word";
         word.set_loan(Some(4), &mut scope);
         *word.memo_mut(&mut scope) += 1;
@@ -133,18 +143,35 @@ beside_blanket_traits! {
     }
 }
 
+/// Finds each `.name` and each `Type::name`.
 fn called_methods(tokens: TokenStream, names: &mut BTreeSet<String>) {
-    let mut follows_dot = false;
-    for token in tokens {
-        match &token {
+    let tokens = Vec::from_iter(tokens);
+    for (index, token) in tokens.iter().enumerate() {
+        match token {
             TokenTree::Group(group) => called_methods(group.stream(), names),
-            TokenTree::Ident(name) if follows_dot => {
+            TokenTree::Ident(name)
+                if !is_capitalised(token) && leads_to_method(&tokens[..index]) =>
+            {
                 names.insert(name.to_string());
             }
             _ => {}
         }
-        follows_dot = is_punct(&token, '.');
     }
+}
+
+fn leads_to_method(tokens: &[TokenTree]) -> bool {
+    match tokens {
+        [.., dot] if is_punct(dot, '.') => true,
+        [.., owner, first, second] if is_punct(first, ':') && is_punct(second, ':') => {
+            // `Option::as_ref` is the block's own call, and `DefaultValue` is a trait.
+            is_capitalised(owner) && !is_word(owner, "Option") && !is_word(owner, "DefaultValue")
+        }
+        _ => false,
+    }
+}
+
+fn is_capitalised(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Ident(name) if name.to_string().starts_with(char::is_uppercase))
 }
 
 #[test]

@@ -20,6 +20,7 @@ use crate::table::Table;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
     label = "not a host",
+    note = "a host is an `Arc`, `Rc`, `Object`, `Identity` or `ById`; for any other type, keep the values in a `Scope`",
     note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
 )]
 pub trait Host {
@@ -50,14 +51,16 @@ pub trait Host {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot hold a property of type `{V}`",
     label = "not known to be a host for it",
+    note = "a host is an `Arc`, `Rc`, `Object`, `Identity` or `ById`; for any other type, keep the values in a `Scope`",
     note = "in generic code, require `{Self}: Holds<{V}>`"
 )]
-pub trait Holds<V>: Host {
+pub trait Holds<V>: Host + Stores {
     #[doc(hidden)]
     fn __assoc_holder(&self) -> HostRef<'_>;
 }
 
-/// Each kind of host implements this, and the two public traits follow from it.
+/// The part of [`Holds`] that does not depend on the value. An accessor asks for this first, so
+/// that all properties of a block report a wrong host in the same words, which the compiler merges.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
     label = "not an `Arc`, `Rc`, `Object`, `Identity` or `ById`",
@@ -67,6 +70,9 @@ pub trait Holds<V>: Host {
     note = "if it has an id, use that with a tag of your own: `#[associated_property(host = ById::<MyTag>::new(self.id()).guarded())]`",
     note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
 )]
+pub trait Stores: Host {}
+
+/// Each kind of host implements this, and the public traits follow from it.
 pub trait HostKind {
     /// [`GlobalTable`] or [`LocalTable`]: the one that `host_ref` leads to.
     type Table;
@@ -143,6 +149,8 @@ impl<H: HostKind + ?Sized> Host for H {
         self.host_ref()
     }
 }
+
+impl<H: HostKind<End: EndsValues> + ?Sized> Stores for H {}
 
 impl<V, H: HostKind<Table: Accepts<V>, End: EndsValues> + ?Sized> Holds<V> for H {
     #[inline]

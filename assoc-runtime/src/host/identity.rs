@@ -33,7 +33,11 @@ use super::{HostRef, Object};
 /// assert_eq!((queue[0].trace_id(), queue[0].clone().trace_id()), (Some(7), None));
 /// ```
 #[derive(Default)]
-pub struct Identity(pub(crate) Object<()>);
+pub struct Identity(pub(crate) Object<InIdentity>);
+
+/// Users cannot name this, and so cannot ask a `list` for the `Object` inside an [`Identity`].
+#[derive(Default)]
+pub struct InIdentity;
 
 impl HostKind for Identity {
     type Table = GlobalTable;

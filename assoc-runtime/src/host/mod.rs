@@ -13,18 +13,18 @@ mod id;
 mod identity;
 mod listable;
 mod object;
-mod optional;
 mod pointer;
 
-pub use bounds::{Holds, Host};
+pub use bounds::{Holds, Host, Stores};
 pub use by_id::ById;
 pub(crate) use edit::{Edit, Expected, Listing, Outcome, remove_cell};
 pub(crate) use every_host::{clear, clears_so_far, list};
 pub use guard::RemoveOnDrop;
 pub use identity::Identity;
+pub(crate) use identity::InIdentity;
 pub use listable::Listable;
 pub use object::{Object, WeakObject};
-pub use optional::OptionalHost;
+pub(crate) use pointer::{SHARED_DEFAULT, is_shared_default};
 
 use self::id::IdRef;
 use self::pointer::PointerRef;

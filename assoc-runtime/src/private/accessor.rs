@@ -1,10 +1,8 @@
 //! What an accessor without a scope may need besides its property: `host = …` and `key = …`.
 
 use std::borrow::Borrow;
-use std::mem::ManuallyDrop;
 
 use super::choice::{Case, Fits, Or, Otherwise, or};
-use crate::host::OptionalHost;
 use crate::key::Key;
 use crate::property::PropertyKey;
 
@@ -13,20 +11,19 @@ pub enum Options {}
 impl<H> Fits<Option<H>> for Options {}
 impl<H> Fits<&Option<H>> for Options {}
 
-/// A `host = …` may be an `Option`. Either way, `&*host_or_option(&expr)[()].as_host()` is a host.
+/// A `host = …` may be an `Option`. Either way, `host_or_option(&expr)[()].as_host()` is an `IntoHost`.
 #[inline]
 pub fn host_or_option<H: ?Sized>(host: &H) -> Or<Options, H, &H, Or<Otherwise, H, &H>> {
     or(host, or(host, ()))
 }
 
 impl<'host, O> Case<Options, O, &'host O> {
-    /// `ManuallyDrop` is there only for its `Deref`.
     #[inline]
-    pub fn as_host<H>(self) -> ManuallyDrop<OptionalHost<'host, H>>
+    pub fn as_host<H>(self) -> Option<&'host H>
     where
         O: Borrow<Option<H>>,
     {
-        ManuallyDrop::new(OptionalHost(self.payload.borrow().as_ref()))
+        self.payload.borrow().as_ref()
     }
 }
 

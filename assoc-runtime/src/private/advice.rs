@@ -11,6 +11,9 @@ use super::choice::{Case, Fits, Or, Otherwise, or};
 use crate::property::CopyFrom;
 use crate::sync::Lent;
 
+/// Has no implementation.
+pub trait Impossible {}
+
 #[diagnostic::on_unimplemented(
     message = "this getter returns a clone of the value, but `{Self}` is not `Clone`",
     label = "cannot be cloned",
@@ -51,7 +54,7 @@ impl<T> Fits<Option<Lent<T>>> for Loans {}
 
 type OwnedCases<V> = Or<Cells, V, (), Or<Loans, V, (), Or<Otherwise, V, ()>>>;
 
-/// An owned getter starts with `owned_value::<V>()[()].may_be_cloned()`, which only checks the type.
+/// For an owned getter, `owned_value::<V>()[()].may_be_cloned()` only checks the type.
 #[inline]
 pub fn owned_value<V>() -> OwnedCases<V> {
     or((), or((), or((), ())))
@@ -171,7 +174,7 @@ impl<V: Default> DefaultValue for V {
     note = "return `Option<{Self}>`, or add `#[associated_property(default)]` or `#[associated_property(default = …)]`",
     note = "if this is no property, give the method a body, or declare it in a supertrait"
 )]
-pub trait Optional {
+pub trait Optional<const IS_CHECKED: bool = true> {
     /// What is inside.
     type Value;
 }
@@ -179,4 +182,10 @@ pub trait Optional {
 #[diagnostic::do_not_recommend]
 impl<V> Optional for Option<V> {
     type Value = V;
+}
+
+/// For `<T as Optional<{ is_optional::<T>() }>>::Value`. If the constant fails, the compiler takes the
+/// whole type for an error that it has reported, and is silent about each use of it.
+pub const fn is_optional<T: Optional>() -> bool {
+    true
 }

@@ -1,7 +1,7 @@
 //! Refuses a bare `default` where the getter's clone would likely be written to.
 //!
 //! With `default` on `fn log(&self) -> Vec<u8>`, the call `log().push(1)` would compile, and push to
-//! a copy. So such a getter starts with `writable_default::<V>()[()].checked()`, which does nothing,
+//! a copy. So its expansion has `writable_default::<V>()[()].checked()`, which does nothing,
 //! but compiles only for a harmless `V`. The attribute could not tell that, as `V` may be an alias.
 
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};

@@ -3,7 +3,7 @@
 //! | File | Has |
 //! |---|---|
 //! | `layout`, `family` | The key of a property without a scope |
-//! | `accessor` | Its `host = …` and `key = …`. Without those, an accessor calls [`Owned`] and the like directly. |
+//! | `unscoped`, `accessor` | The first call of its accessors, and their `host = …` and `key = …` |
 //! | `scoped` | The calls of an accessor with a scope |
 //! | `copying`, `reset` | The copy that a setter makes under a copy policy, and a block's `reset` |
 //! | `lost_writes` | The refusals of a bare `default` whose clones would be written to |
@@ -23,11 +23,12 @@ mod lost_writes;
 mod reset;
 mod scoped;
 mod scoped_advice;
+mod unscoped;
 
 pub use std::vec::Vec;
 
 pub use accessor::{host_or_option, shared_key};
-pub use advice::{DefaultValue, Optional, SizedValue, owned_value};
+pub use advice::{DefaultValue, Optional, SizedValue, is_optional, owned_value};
 pub use assoc_macros::associated_property;
 pub use copying::{copier, copy_of_target};
 pub use family::KeyFamily;
@@ -35,9 +36,10 @@ pub use lost_writes::{readonly_default, writable_default};
 pub use reset::Reset;
 pub use scoped::{IsWeakHost, allocated, borrowed, briefly_borrowed, identified, scoped};
 pub use scoped_advice::{by_address, by_size, is_sync, refuse_zero_size};
+pub use unscoped::{Lending, Mutable, Owned, listed};
 
 pub use crate::host::{Holds, Host, Listable};
 pub use crate::policy;
-pub use crate::property::{CopyFrom, Lending, Locked, Mutable, Owned, Pointer, PropertyKey};
+pub use crate::property::{CopyFrom, Locked, Pointer, PropertyKey};
 pub use crate::scope::{AddressListing, AllocationListing, Family, IdListing, ScopeKey, WeakHost};
 pub use crate::table::Policy;

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::advice::{IsAssignable, IsAssignableInPlace, IsAssignableWithDefault};
 use super::choice::{Case, Otherwise, Shared, SharedOrNot, or};
 use super::scoped_advice::{IsCloneableId, IsId, IsListedAs};
-use crate::host::Object;
+use crate::host::{Identity, InIdentity, Object};
 use crate::scope::{
     AddressListing, AddressLookup, AllocationListing, AllocationLookup, Family, IdListing,
     IdLookup, InOption, ListedLookup, ScopeKey, ScopedProperty, Strong, Weak, WeakHost,
@@ -147,7 +147,7 @@ impl<'host, P> AllocationLookup<'host, P> {
 /// What `host = …` may be in a scope.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the `host` of a scoped property",
-    label = "not an `Arc`, `Rc` or `Object`",
+    label = "not an `Arc`, `Rc`, `Object` or `Identity`",
     note = "in a scope, `host = …` takes one of those, or an `Option` of one",
     note = "for an id, write `id = …`; to go by the address of `self`, remove `host`"
 )]
@@ -180,6 +180,14 @@ impl<T: 'static> IsWeakHost for Object<T> {
 
     fn __assoc_pointer(&self) -> Option<&Self> {
         Some(self)
+    }
+}
+
+impl IsWeakHost for Identity {
+    type Pointer = Object<InIdentity>;
+
+    fn __assoc_pointer(&self) -> Option<&Self::Pointer> {
+        Some(&self.0)
     }
 }
 

@@ -4,6 +4,7 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::advice::Impossible;
 use super::choice::{Case, Fits, Or, Otherwise, or};
 use crate::host::Object;
 use crate::scope::{AnyScope, IdLookup};
@@ -24,9 +25,6 @@ impl<Id: Eq + Hash> IsId<Id> for Id {
         IdLookup::new(self)
     }
 }
-
-/// Has no implementation.
-pub trait Impossible {}
 
 // With two impls to choose from, a wrong id leaves `Id` unknown. With one, each call that follows
 // would fail too, in every accessor of the block.
@@ -50,7 +48,8 @@ impl<Id: Clone> IsCloneableId for Id {}
 #[diagnostic::on_unimplemented(
     message = "`list` would give each host as a `{Item}`, but this one is a `{Self}`",
     label = "another type",
-    note = "write `list = {Self}`"
+    note = "an `Identity` cannot be handed out; to list such hosts, make the field an `Object<()>`",
+    note = "for any other host, write `list = {Self}`"
 )]
 pub trait IsListedAs<Item> {}
 

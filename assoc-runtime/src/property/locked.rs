@@ -80,6 +80,18 @@ pub struct Locked<V> {
     invariant: PhantomData<*mut V>,
 }
 
+/// Has no implementation.
+#[diagnostic::on_unimplemented(
+    message = "the result of `x_mut()` holds a lock, so it cannot go to another thread",
+    label = "not `Send`",
+    note = "drop it before an `.await`; or send the host, and call `x_mut()` on the other thread"
+)]
+pub trait MayLeaveItsThread {}
+
+// SAFETY: it never applies. Without it, the compiler would report each field that is not `Send`.
+#[doc(hidden)]
+unsafe impl<V> Send for Locked<V> where PhantomData<V>: MayLeaveItsThread {}
+
 /// How a `Locked<Option<_>>` unsets its property. It does not borrow the host.
 struct Unset<V> {
     is_none: fn(&V) -> bool,

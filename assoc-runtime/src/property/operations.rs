@@ -1,5 +1,6 @@
 //! The operations behind both [`Key`](crate::Key) and the generated accessors.
 
+use std::any::TypeId;
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
@@ -7,7 +8,7 @@ use super::layout::PropertyKey;
 use super::locked::{Held, Locked};
 use super::slot::{Current, Seen, Slot};
 use super::storage::{Cloned, InPlace, OnLoan, Storage};
-use crate::host::{self, Expected, Holds, Host, Listable, Listing, Outcome, clears_so_far};
+use crate::host::{self, Expected, Holds, Host, HostRef, Listing, Outcome, clears_so_far};
 use crate::sync::after_dropping;
 use crate::table::Association;
 
@@ -23,8 +24,6 @@ pub struct Property<'host, V: 'static, S> {
 pub type Owned<'host, V> = Property<'host, V, Cloned>;
 /// One whose getter returns a `Lent`.
 pub type Lending<'host, V> = Property<'host, V, OnLoan>;
-/// One with `mutable`.
-pub type Mutable<'host, V> = Property<'host, V, InPlace>;
 
 impl<'host, V, S> Property<'host, V, S> {
     #[inline(always)]
@@ -32,16 +31,19 @@ impl<'host, V, S> Property<'host, V, S> {
         Self { slot: Slot::new(key, host), storage: PhantomData }
     }
 
-    /// For a property with `list`. `Owner` is the block's `Self`, and `H` what the host is listed as.
+    /// Without a host, it reads as unset and keeps nothing.
     #[inline(always)]
-    pub fn of_listed<Owner: ?Sized, H>(
+    pub(crate) fn of_optional(
         key: &'static PropertyKey<V>,
-        host: &'host (impl Holds<V> + Listable<H>),
+        host: Option<&'host (impl Holds<V> + ?Sized)>,
+        listing: Option<Listing<'host>>,
     ) -> Self {
-        let mut property = Self::of(key, host);
-        let set_through = typeid::of::<(*const Owner, H)>();
-        property.slot.listing = Some(Listing { set_through, host });
-        property
+        let mut slot = match host {
+            Some(host) => Slot::new(key, host),
+            None => Slot { key, host: HostRef::Missing, listing: None },
+        };
+        slot.listing = listing;
+        Self { slot, storage: PhantomData }
     }
 
     /// The caller must store nothing with it.
@@ -165,11 +167,11 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         new.expect("the closure gave a value")
     }
 
-    /// Each living host that got the property through `of_listed` with these two types.
-    pub fn list<Owner: ?Sized, H: Clone + 'static>(
+    /// Each living host that got the property with a [`Listing`] of this `set_through`.
+    pub(crate) fn list<H: Clone + 'static>(
         key: &'static PropertyKey<V>,
+        set_through: TypeId,
     ) -> Vec<(H, S::Output)> {
-        let set_through = typeid::of::<(*const Owner, H)>();
         let rows = host::list(&key.info, set_through, |found| key.see(found, S::WANTS_COPY));
         rows.filter_map(|(host, seen)| Some((host, S::output(seen?, &key.info)?))).collect()
     }

@@ -6,11 +6,6 @@ use crate::host::{Edit, Expected, Outcome};
 use crate::sync::{Lent, after_dropping};
 use crate::table::KeyInfo;
 
-#[diagnostic::on_unimplemented(
-    message = "this getter returns a clone of the value, but `{V}` is not `Clone`",
-    label = "cannot be cloned",
-    note = "return `Lent<{V}>`, which needs no clone, or keep the value in an `Arc` or `Rc`"
-)]
 pub trait Storage<V: 'static> {
     /// What the getter returns.
     type Output;
@@ -34,7 +29,6 @@ pub enum OnLoan {}
 /// For a property with `mutable`. Its getter clones too.
 pub enum InPlace {}
 
-#[diagnostic::do_not_recommend]
 impl<V: Clone + 'static> Storage<V> for Cloned {
     type Output = V;
 
@@ -65,7 +59,6 @@ impl<V: 'static> Storage<V> for OnLoan {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<V: Clone + 'static> Storage<V> for InPlace {
     type Output = V;
 

@@ -9,6 +9,7 @@ use super::by_address::AddressKey;
 use super::family::Always;
 use super::listing::Listing;
 use super::lookup::{HostKey, Lookup};
+use crate::host::is_shared_default;
 use crate::property::Pointer;
 use crate::table::AnyWeak;
 
@@ -91,6 +92,13 @@ impl<P: WeakHost> Lookup<'_> for AllocationLookup<'_, P> {
 
     fn is_absent(&self) -> bool {
         self.pointer.is_none()
+    }
+
+    #[inline]
+    fn is_shared_default(&self) -> bool {
+        let Some(pointer) = self.pointer else { return false };
+        // For most types the size settles it at compile time. An empty `CStr` has one byte.
+        size_of_val::<P::Target>(pointer) <= 1 && is_shared_default(self.address())
     }
 }
 

@@ -94,4 +94,8 @@ where
     fn is_absent(&self) -> bool {
         self.unlisted.is_absent()
     }
+
+    fn is_shared_default(&self) -> bool {
+        self.unlisted.is_shared_default()
+    }
 }

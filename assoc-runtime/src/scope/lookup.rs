@@ -43,6 +43,11 @@ pub trait Lookup<'a> {
     fn is_absent(&self) -> bool {
         false
     }
+
+    /// Whether this is the one allocation behind every `Arc::<str>::default()`, which keeps nothing.
+    fn is_shared_default(&self) -> bool {
+        false
+    }
 }
 
 pub(super) type KeyOf<'a, L> = <<L as Lookup<'a>>::Keys as Family<'a>>::Value;

@@ -1,26 +1,24 @@
 //! Where one host has one property: finds, stores and removes what is there.
 
-use std::marker::PhantomData;
 use std::mem;
 
 use hashbrown::hash_table::Entry;
 
 use super::columns::{ColumnId, Columns};
-use super::family::Invariant;
 use super::lookup::{HostKey, KeyOf, Lookup};
 use super::storage::Storage;
+use crate::host::SHARED_DEFAULT;
 use crate::sync::after_dropping;
 
 pub(super) struct Place<'a, S, L> {
-    column: ColumnId,
+    column: ColumnId<'a, S, L>,
     host: L,
-    types: Invariant<(&'a (), S, L)>,
 }
 
-impl<S, L> Place<'_, S, L> {
+impl<'a, S, L> Place<'a, S, L> {
     #[inline]
-    pub(super) fn new(column: ColumnId, host: L) -> Self {
-        Self { column, host, types: PhantomData }
+    pub(super) fn new(column: ColumnId<'a, S, L>, host: L) -> Self {
+        Self { column, host }
     }
 }
 
@@ -31,13 +29,19 @@ impl<S, L: Clone> Clone for Place<'_, S, L> {
 }
 
 impl<'a, S: Storage<'a>, L: Lookup<'a>> Place<'a, S, L> {
-    pub(super) fn has_host(&self) -> bool {
-        !self.host.is_absent()
+    pub(super) fn can_keep(&self) -> bool {
+        !self.host.is_absent() && !self.host.is_shared_default()
+    }
+
+    /// Comes before each store whose loss the caller would not notice.
+    #[inline(always)]
+    pub(super) fn refuse_shared_default(&self) {
+        assert!(!self.host.is_shared_default(), "{SHARED_DEFAULT}");
     }
 
     #[inline(always)]
     pub(super) fn find<'s>(&self, columns: &'s Columns<'a>) -> Option<&'s S::Stored> {
-        let column = columns.get::<L::Keys, S>(&self.column)?;
+        let column = columns.get(&self.column)?;
         let (_, stored) =
             column.entries.find(self.host.hash(), |(key, _)| self.host.matches(key))?;
         Some(stored)
@@ -45,7 +49,7 @@ impl<'a, S: Storage<'a>, L: Lookup<'a>> Place<'a, S, L> {
 
     #[inline]
     pub(super) fn find_mut<'s>(&self, columns: &'s mut Columns<'a>) -> Option<&'s mut S::Stored> {
-        let entries = &mut columns.get_mut::<L::Keys, S>(&self.column)?.entries;
+        let entries = &mut columns.get_mut(&self.column)?.entries;
         let (_, stored) = entries.find_mut(self.host.hash(), |(key, _)| self.host.matches(key))?;
         Some(stored)
     }
@@ -70,7 +74,7 @@ impl<'a, S: Storage<'a>, L: Lookup<'a>> Place<'a, S, L> {
         new: impl FnOnce() -> S::Stored,
     ) -> &'s mut S::Stored {
         let rank = if KeyOf::<L>::IS_LISTED { columns.take_rank() } else { 0 };
-        let column = columns.get_or_insert::<L::Keys, S>(&self.column);
+        let column = columns.get_or_insert(&self.column);
         if self.host.is_absent() {
             return column.lent_without_host.insert(new());
         }
@@ -88,7 +92,7 @@ impl<'a, S: Storage<'a>, L: Lookup<'a>> Place<'a, S, L> {
     }
 
     pub(super) fn remove(self, columns: &mut Columns<'a>) -> Option<S::Stored> {
-        let entries = &mut columns.get_mut::<L::Keys, S>(&self.column)?.entries;
+        let entries = &mut columns.get_mut(&self.column)?.entries;
         let entry = entries.find_entry(self.host.hash(), |(key, _)| self.host.matches(key)).ok()?;
         let ((key, stored), _) = entry.remove();
         after_dropping((key, self), Some(stored))

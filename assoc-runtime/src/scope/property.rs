@@ -1,12 +1,11 @@
 //! A scoped property, before it is given a host.
 
-use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::columns::{ColumnId, Columns};
 use super::family::Invariant;
 use super::key::ScopeKey;
-use super::listing::{ListedKeys, Listing};
+use super::listing::{ListedLookup, Listing};
 use super::lookup::Lookup;
 use super::owners::{AnyScope, IsScope, MayBeHostIn, MayKeep};
 use super::place::Place;
@@ -89,7 +88,7 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
 
     /// Unsets the property on every host, and returns how many had it.
     pub fn clear<C: AnyScope<'a>>(self, scope: &mut impl IsScope<C>) -> usize {
-        scope.as_scope_mut().columns_mut().clear_property(self.key, Self::property_type())
+        scope.as_scope_mut().columns_mut().clear_property::<S, Arguments>(self.key)
     }
 
     fn list_with<'s, L: Listing<'a, Item: Clone>, Output>(
@@ -101,14 +100,9 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
         'a: 's,
         S: Storage<'a>,
     {
-        type KeysOf<'a, L> = ListedKeys<
-            <<L as Listing<'a>>::Lookup as Lookup<'a>>::Keys,
-            <L as Listing<'a>>::Handles,
-        >;
-
-        let id = self.column_id::<L::Lookup>(0);
+        let id = ColumnId::<S, ListedLookup<L::Lookup, L>>::new::<Arguments>(self.key, 0);
         let mut ranked = Vec::new();
-        for column in columns.of_any_size::<KeysOf<'a, L>, S>(&id) {
+        for column in columns.of_any_size(&id) {
             ranked.extend(column.entries.iter().map(|(host, stored)| (host.rank, host, stored)));
         }
         ranked.sort_unstable_by_key(|(rank, ..)| *rank);
@@ -125,21 +119,6 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
 
     #[inline]
     fn place<L: Lookup<'a>>(self, host: L) -> Place<'a, S, L> {
-        Place::new(self.column_id::<L>(host.host_size()), host)
-    }
-
-    #[inline]
-    fn column_id<L: Lookup<'a>>(self, host_size: usize) -> ColumnId {
-        ColumnId {
-            key: self.key,
-            property_type: Self::property_type(),
-            property_and_host_type: typeid::of::<(S, Arguments, *const L::Host)>(),
-            host_size,
-        }
-    }
-
-    #[inline]
-    fn property_type() -> TypeId {
-        typeid::of::<(S, Arguments)>()
+        Place::new(ColumnId::new::<Arguments>(self.key, host.host_size()), host)
     }
 }

@@ -26,6 +26,7 @@ impl<'s, 'a: 's, C: AnyScope<'a>, S: Storage<'a>, L: Lookup<'a>> Writer<'s, 'a, 
         let columns = self.scope.columns_mut();
         match value {
             Some(value) => {
+                self.place.refuse_shared_default();
                 let (stored, _target) = S::pack(value);
                 self.place.store(stored, columns);
             }
@@ -38,6 +39,7 @@ impl<'s, 'a: 's, C: AnyScope<'a>, S: Storage<'a>, L: Lookup<'a>> Writer<'s, 'a, 
     #[inline]
     pub fn replace(self, value: Option<S::Value>) -> Option<S::Value> {
         let Some(value) = value else { return self.take() };
+        self.place.refuse_shared_default();
         let (stored, target) = S::pack(value);
         let old = self.place.store(stored, self.scope.columns_mut());
         after_dropping(target, old.and_then(S::unpack))
@@ -92,6 +94,7 @@ impl<'s, 'a: 's, C: AnyScope<'a>, S: Storage<'a>, L: Lookup<'a>> Writer<'s, 'a, 
         if self.is_set() {
             return self.lend_existing();
         }
+        self.place.refuse_shared_default();
         let new = init(self.scope);
         self.keep_and_lend(new)
     }
@@ -106,6 +109,7 @@ impl<'s, 'a: 's, C: AnyScope<'a>, S: Storage<'a>, L: Lookup<'a>> Writer<'s, 'a, 
         if self.is_set() {
             return Ok(self.lend_existing());
         }
+        self.place.refuse_shared_default();
         match init(self.scope) {
             Ok(new) => Ok(self.keep_and_lend(new)),
             Err(error) => after_dropping(self, Err(error)),
@@ -142,7 +146,7 @@ impl<'s, 'a: 's, C: AnyScope<'a>, S: Storage<'a>, L: Lookup<'a>> Writer<'s, 'a, 
     where
         S::Value: Clone,
     {
-        if !self.place.has_host() {
+        if !self.place.can_keep() {
             return new;
         }
         let (stored, target) = S::pack(new);
@@ -173,6 +177,7 @@ where
 {
     #[inline]
     pub fn get_mut(self) -> &'s mut Option<Values::Value> {
+        self.place.refuse_shared_default();
         self.place.find_or_insert(self.scope.columns_mut(), || None)
     }
 }
