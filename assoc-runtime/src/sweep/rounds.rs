@@ -12,6 +12,7 @@ use super::patrol::LOOKS_PER_DEAD;
 use super::{Route, Sweep, lanes};
 use crate::table::Table;
 
+/// A sleep that is no longer than this ends soon enough by itself, so no addition cuts it short.
 pub(super) const SHORTEST_SLEEP: Duration = Duration::from_millis(1);
 /// The cursor goes there and back, so a host may wait for two passes. The manual allows half a
 /// second for that, and 10 µs for each living host.
@@ -49,7 +50,7 @@ impl Rounds {
         }
     }
 
-    /// How long the sweeper may sleep from now on. `period` is that of `collect_every`.
+    /// How long the sweeper may sleep from now on. No `period` between two rounds is to be longer.
     pub(super) fn time_to_sleep(&self, now: Duration, period: Option<Duration>) -> Duration {
         if !matches!(self.stage, Stage::BetweenRounds) || lanes::has_queued(Table::Global) {
             return Duration::ZERO;
@@ -65,9 +66,10 @@ impl Rounds {
         self.active_at = now;
     }
 
-    /// Does a piece of the round, and says whether that was the last. The sweeper hands over to
-    /// itself, so no destructor runs here.
-    pub(super) fn look(&mut self, now: Duration, asks_probes: bool) -> bool {
+    /// Does a piece of the round, of up to `most` looks, and says whether that was the last. The
+    /// sweeper hands over to itself, so no destructor runs here.
+    pub(super) fn look(&mut self, now: Duration, most: usize, asks_probes: bool) -> bool {
+        let share = self.budget.min(most);
         let mut sweep = Sweep::handing_over(Table::Global);
         sweep.asks_probes = asks_probes;
         let (progress, looks_per_dead) = match &mut self.stage {
@@ -76,11 +78,11 @@ impl Rounds {
                 return false;
             }
             Stage::Youngest { cursor, .. } => {
-                (sweep.look_and_release(Route::Along(cursor), self.budget), 1)
+                (sweep.look_and_release(Route::Along(cursor), share), 1)
             }
             Stage::AllHosts => {
                 let route = Route::Along(&mut self.over_all_hosts);
-                (sweep.look_and_release(route, self.budget), LOOKS_PER_DEAD)
+                (sweep.look_and_release(route, share), LOOKS_PER_DEAD)
             }
         };
         if progress.dead > 0 {

@@ -1,10 +1,13 @@
 //! What the sweeper needs of the operating system: a thread that takes no signals and keeps its
 //! library loaded, and a call at exit and around `fork`.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::thread::{self, JoinHandle};
 
-pub(super) const HAS_THREADS: bool = !cfg!(any(target_family = "wasm", miri));
+pub(super) const fn has_threads() -> bool {
+    !cfg!(any(target_family = "wasm", miri))
+}
 
 /// If it is dropped without a join, its library stays loaded for good.
 pub(super) struct RunningThread {
@@ -18,9 +21,11 @@ pub(super) fn start_thread(run: fn()) -> Option<RunningThread> {
     HANDLERS.call_once(os::register_handlers);
     let library = os::Library::keep_loaded();
     let builder = thread::Builder::new().name("assoc-sweeper".to_owned());
-    match os::with_signals_blocked(|| builder.spawn(run)) {
-        Ok(handle) => Some(RunningThread { handle, library }),
-        Err(_) => {
+    // In the destructor of a thread-local, the `spawn` of Rust 1.85 may panic.
+    let spawn = || panic::catch_unwind(AssertUnwindSafe(|| builder.spawn(run)));
+    match os::with_signals_blocked(spawn) {
+        Ok(Ok(handle)) => Some(RunningThread { handle, library }),
+        Ok(Err(_)) | Err(_) => {
             library.let_go();
             None
         }
@@ -39,7 +44,7 @@ impl RunningThread {
 
 #[cfg(all(any(unix, windows), not(miri)))]
 extern "C" fn at_exit() {
-    super::sweeper::collect_at_exit();
+    super::sweeper::process::collect_at_exit();
 }
 
 #[cfg(all(unix, not(miri)))]
@@ -49,11 +54,11 @@ mod os {
     use std::mem::{ManuallyDrop, MaybeUninit};
     use std::ptr;
 
-    use crate::sweep::sweeper::{LockedState, stop_for_fork};
+    use crate::sweep::sweeper::process::{StoppedForFork, stop_for_fork};
 
     thread_local! {
         /// Has no destructor, so that a thread can fork while it exits.
-        static DURING_FORK: Cell<Option<ManuallyDrop<LockedState>>> = const { Cell::new(None) };
+        static DURING_FORK: Cell<Option<ManuallyDrop<StoppedForFork>>> = const { Cell::new(None) };
     }
 
     /// A handle of the shared library that this code is in. It is null in a program.
@@ -69,8 +74,8 @@ mod os {
         }
 
         extern "C" fn in_child() {
-            if let Some(state) = DURING_FORK.take() {
-                ManuallyDrop::into_inner(state).start_afresh_in_child();
+            if let Some(stopped) = DURING_FORK.take() {
+                ManuallyDrop::into_inner(stopped).start_afresh_in_child();
             }
         }
 

@@ -1,0 +1,162 @@
+//! The sweeper's loop, and how it chooses its next job.
+
+use std::cell::Cell;
+use std::io::{self, Write};
+use std::mem;
+use std::time::Duration;
+
+use super::patience::note_step_of_sweeper;
+use super::state::{Activity, Exit, State, lock};
+use crate::sweep::rounds::{Rounds, SHORTEST_SLEEP};
+use crate::sweep::{collect, pause_collect, release};
+use crate::sync::FirstPanic;
+use crate::sync::shim::{self, MOST_WAITING, now, per_thread};
+use crate::table::{KeyInfo, Remains, Table};
+
+/// How many hosts the sweeper takes in hand at once. Nobody can take those over if one blocks.
+const BATCH: usize = MOST_WAITING.div_ceil(4);
+/// Each look may add a host to those that wait, so the sweeper must keep to their bound too. While
+/// some wait, it takes fewer looks than it releases hosts in between.
+const LOOKS_WHILE_NONE_WAITS: usize = MOST_WAITING / 2;
+const LOOKS_WHILE_SOME_WAIT: usize = BATCH.div_ceil(2);
+
+enum Job {
+    Release(Vec<Remains>),
+    Look { most: usize, asks_probes: bool },
+    LastCollect { asks_probes: bool },
+    Sleep(Duration),
+    SleepUntilUnparked,
+    End,
+}
+
+/// The first thread-local that the sweeper makes, and so on most systems the last to be dropped.
+/// Until then a join could hang, as the destructors of other thread-locals are the user's.
+struct LastThreadLocal;
+
+per_thread! {
+    /// It stays set while the thread's locals are dropped, as those may call `collect` too.
+    static IS_SWEEPER: Cell<bool> = Cell::new(false);
+    static LAST_TO_GO: LastThreadLocal = LastThreadLocal;
+}
+
+#[inline]
+pub(super) fn is_sweeper() -> bool {
+    IS_SWEEPER.with(Cell::get)
+}
+
+pub(super) fn run() {
+    LAST_TO_GO.with(|_| ());
+    IS_SWEEPER.with(|is_sweeper| is_sweeper.set(true));
+    lock().to_unpark = Some(shim::current_thread());
+    let mut rounds = Rounds::new(now());
+    let mut has_just_released = false;
+    loop {
+        let job = lock().next_job(&mut rounds, has_just_released);
+        has_just_released = matches!(job, Job::Release(_));
+        match job {
+            Job::Sleep(time) => shim::park_timeout(time),
+            Job::SleepUntilUnparked => shim::park(),
+            Job::End => return,
+            Job::Release(batch) => release_batch(batch, &mut rounds),
+            Job::Look { most, asks_probes } => look(&mut rounds, most, asks_probes),
+            Job::LastCollect { asks_probes } => {
+                collect::sweep_until_none_is_dead(asks_probes);
+                lock().exit = Exit::NeedsNothing;
+            }
+        }
+    }
+}
+
+impl State {
+    /// Ends the last job. Releases and looks take turns, so that neither starves the other.
+    fn next_job(&mut self, rounds: &mut Rounds, has_just_released: bool) -> Job {
+        self.activity = Activity::Idle;
+        self.lower_bound();
+        self.in_hand = 0;
+        self.notify_waiters();
+        let sleep = self.time_to_sleep(rounds);
+        let asks_probes = !self.periods.is_empty();
+
+        if !self.is_wanted {
+            self.is_running = false;
+            self.to_unpark = None;
+            Job::End
+        } else if self.exit == Exit::AwaitsLastCollect {
+            self.activity = Activity::RunningUsersCode;
+            Job::LastCollect { asks_probes }
+        } else if self.holds > 0 {
+            Job::SleepUntilUnparked
+        } else if sleep.is_zero() && (has_just_released || self.waiting.is_empty()) {
+            self.activity =
+                if asks_probes { Activity::RunningUsersCode } else { Activity::Looking };
+            let most = if self.waiting.is_empty() {
+                LOOKS_WHILE_NONE_WAITS
+            } else {
+                LOOKS_WHILE_SOME_WAIT
+            };
+            Job::Look { most, asks_probes }
+        } else if !self.waiting.is_empty() {
+            let batch = self.take_waiting(BATCH);
+            self.in_hand = batch.len();
+            self.activity = Activity::RunningUsersCode;
+            Job::Release(batch)
+        } else {
+            Job::Sleep(sleep)
+        }
+    }
+
+    /// If that is short, it spares the additions waking the thread. It then stays short until the
+    /// end of the next round, which reads the lanes.
+    fn time_to_sleep(&mut self, rounds: &mut Rounds) -> Duration {
+        let now = now();
+        if mem::take(&mut self.was_woken) {
+            rounds.note_activity(now);
+        }
+        let period = self.periods.iter().copied().min();
+        let longest = if self.may_sleep_long { period } else { Some(SHORTEST_SLEEP) };
+        let sleep = rounds.time_to_sleep(now, longest);
+        if sleep <= SHORTEST_SLEEP {
+            self.may_sleep_long = false;
+        }
+        sleep
+    }
+}
+
+fn release_batch(batch: Vec<Remains>, rounds: &mut Rounds) {
+    // The hook and `report_panic` tell of each.
+    let mut panics = FirstPanic::default();
+    for dead in batch {
+        release::release_dead(Table::Global, dead, &mut panics);
+    }
+    collect::step_in_local_table();
+    rounds.note_activity(now());
+}
+
+fn look(rounds: &mut Rounds, most: usize, asks_probes: bool) {
+    // A probe may add hosts.
+    let _pause = pause_collect();
+    let is_round_over = rounds.look(now(), most, asks_probes);
+    note_step_of_sweeper();
+    if is_round_over {
+        lock().may_sleep_long = true;
+        rounds.notice_additions(now());
+    }
+}
+
+/// On the sweeper no caller learns of a panic, and `cargo test` swallows what the hook prints.
+pub(in crate::sweep) fn report_panic(key: &KeyInfo) {
+    if is_sweeper() {
+        let name = key.name;
+        let line = format!("assoc-runtime: a value of the property `{name}` panicked in `drop`\n");
+        _ = io::stderr().write_all(line.as_bytes());
+    }
+}
+
+impl Drop for LastThreadLocal {
+    fn drop(&mut self) {
+        let mut state = lock();
+        // A child of `fork` has forgotten the threads, and a destructor on this one may have forked.
+        state.threads = state.threads.saturating_sub(1);
+        state.notify_waiters();
+    }
+}
