@@ -1,8 +1,8 @@
-//! A program and a `cdylib` each have a table, and both may tag one `Object`.
+//! A program and a `cdylib` each have a table and a sweeper, and both may tag one `Object`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use assoc_runtime::{Key, Object, collect, remove_all};
 use libloading::{Library, library_filename};
@@ -28,15 +28,18 @@ const PROGRAM: Side = Side {
     collect,
 };
 
-fn load_plugin() -> Side {
+static PLUGIN_FILE: LazyLock<PathBuf> = LazyLock::new(|| {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "-p", "assoc-test-plugin", "--target-dir"]).arg(target);
     assert!(cargo.status().unwrap().success());
-    let path = target.join("debug").join(library_filename("assoc_test_plugin"));
+    target.join("debug").join(library_filename("assoc_test_plugin"))
+});
+
+fn load_plugin() -> Side {
     // SAFETY: the library is the one just built, it is never unloaded, and these are its signatures.
     unsafe {
-        let library = Box::leak(Box::new(Library::new(path).unwrap()));
+        let library = Box::leak(Box::new(Library::new(&*PLUGIN_FILE).unwrap()));
         Side {
             new: *library.get(b"plugin_new").unwrap(),
             set: *library.get(b"plugin_set").unwrap(),
@@ -54,8 +57,10 @@ fn each_table_keeps_its_own_values() {
     for (maker, other) in [(&PROGRAM, &plugin), (&plugin, &PROGRAM)] {
         for dropper in [maker, other] {
             let (host, makers, others) = ((maker.new)(), Arc::new(1), Arc::new(2));
-            let tag =
-                || [(maker, &makers), (other, &others)].map(|it| (it.0.set)(&host, it.1.clone()));
+            let tag = || {
+                (maker.set)(&host, makers.clone());
+                (other.set)(&host, others.clone());
+            };
             let read = |host| [maker, other].map(|side| (side.get)(host));
             assert_eq!(read(&host), [None, None]);
             tag();
@@ -68,7 +73,93 @@ fn each_table_keeps_its_own_values() {
 
             (dropper.drop)(host);
             assert_eq!(Arc::strong_count(&makers), 1);
+            // The other side's sweeper may be first, but the count is the same.
             assert_eq!(((other.collect)(), Arc::strong_count(&others)), (1, 1));
+        }
+    }
+}
+
+/// It is glibc that unmaps a library, and `/proc` that shows it.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod unloading {
+    use std::sync::mpsc::{self, Sender};
+    use std::{fs, process, thread};
+
+    use super::{Arc, Library, PLUGIN_FILE, Path, PathBuf};
+
+    /// A copy of the plugin under a name of its own, so that no other test keeps it loaded.
+    struct PluginCopy {
+        path: PathBuf,
+    }
+
+    impl PluginCopy {
+        fn new(name: &str) -> Self {
+            let file = format!("plugin-{}-{name}.so", process::id());
+            let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(file);
+            fs::copy(&*PLUGIN_FILE, &path).unwrap();
+            Self { path }
+        }
+
+        fn open(&self) -> Library {
+            // SAFETY: it runs nothing as it is loaded.
+            unsafe { Library::new(&self.path) }.unwrap()
+        }
+
+        fn is_mapped(&self) -> bool {
+            let name = self.path.file_name().unwrap().to_str().unwrap();
+            fs::read_to_string("/proc/self/maps").unwrap().contains(name)
+        }
+    }
+
+    impl Drop for PluginCopy {
+        fn drop(&mut self) {
+            _ = fs::remove_file(&self.path);
+        }
+    }
+
+    /// A living thread that has used the plugin's properties would keep it loaded too.
+    fn on_short_lived_thread(run: impl FnOnce() + Send) {
+        thread::scope(|scope| scope.spawn(run).join().unwrap());
+    }
+
+    fn watch(library: &Library, host: &Arc<()>, released: Sender<()>) {
+        // SAFETY: this is its signature.
+        let watch = unsafe { library.get::<fn(&Arc<()>, Sender<()>)>(b"plugin_watch") }.unwrap();
+        on_short_lived_thread(|| watch(host, released));
+    }
+
+    fn collect(library: &Library) {
+        // SAFETY: this is its signature.
+        let collect = unsafe { library.get::<fn() -> usize>(b"plugin_collect") }.unwrap();
+        on_short_lived_thread(|| assert_eq!(collect(), 1));
+    }
+
+    #[test]
+    fn a_library_stays_mapped_while_its_sweeper_runs() {
+        let plugin = PluginCopy::new("running");
+        let library = plugin.open();
+        let host = Arc::new(());
+        let (sender, released) = mpsc::channel();
+        watch(&library, &host, sender);
+        library.close().unwrap();
+        assert!(plugin.is_mapped());
+
+        drop(host);
+        assert!(released.recv().is_err());
+        assert!(plugin.is_mapped());
+    }
+
+    #[test]
+    fn it_is_unmapped_once_a_collect_has_ended_that() {
+        let plugin = PluginCopy::new("ended");
+        for _ in 0..5 {
+            let library = plugin.open();
+            let (sender, _released) = mpsc::channel();
+            watch(&library, &Arc::new(()), sender);
+            collect(&library);
+            // The library must leave nothing that this thread would call as it exits.
+            on_short_lived_thread(|| library.close().unwrap());
+            assert!(!plugin.is_mapped());
         }
     }
 }

@@ -1,10 +1,12 @@
 //! What `tests/plugin.rs` loads. Both are built by one compiler, so they can share Rust types.
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use assoc_runtime::{Key, Object, collect, remove_all};
 
 static VALUE: Key<Arc<u8>> = Key::new("the plugin's");
+static RELEASED: Key<Sender<()>> = Key::new("released");
 
 #[unsafe(no_mangle)]
 fn plugin_new() -> Object<()> {
@@ -34,4 +36,10 @@ fn plugin_drop(host: Object<()>) {
 #[unsafe(no_mangle)]
 fn plugin_collect() -> usize {
     collect()
+}
+
+/// The channel closes once the plugin has released the host's values.
+#[unsafe(no_mangle)]
+fn plugin_watch(host: &Arc<()>, released: Sender<()>) {
+    RELEASED.set(host, released);
 }

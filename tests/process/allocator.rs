@@ -1,29 +1,29 @@
 //! A global allocator that uses a property is told why it cannot.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::{Cell, RefCell};
-use std::panic;
+use std::cell::Cell;
 use std::sync::Arc;
 
 use assoc_runtime::{ById, Key};
+
+use crate::runner::{Case, Outcome, case};
+
+pub const CASES: &[Case] = &[case!(one_that_uses_a_property_aborts, assert_aborted)];
 
 static NUMBER: Key<u32> = Key::new("number");
 
 thread_local! {
     static PRIES: Cell<bool> = const { Cell::new(false) };
-    static MESSAGE: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
 struct Prying;
 
-// SAFETY: it forwards to `System`, and lets no panic out.
+// SAFETY: it forwards to `System`, and does not unwind.
 unsafe impl GlobalAlloc for Prying {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         if PRIES.replace(false) {
-            match panic::catch_unwind(|| NUMBER.get(&ById::<Prying>::new(0))) {
-                Ok(_) => PRIES.set(true),
-                Err(payload) => MESSAGE.set(payload.downcast().ok().map(|message| *message)),
-            }
+            _ = NUMBER.get(&ById::<Prying>::new(0));
+            PRIES.set(true);
         }
         // SAFETY: the caller's promises carry over.
         unsafe { System.alloc(layout) }
@@ -38,13 +38,25 @@ unsafe impl GlobalAlloc for Prying {
 #[global_allocator]
 static HEAP: Prying = Prying;
 
-#[test]
-fn the_panic_names_both_causes() {
+fn one_that_uses_a_property_aborts() {
+    #[cfg(unix)]
+    // SAFETY: the pointer is to a constant.
+    unsafe {
+        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+    }
     let host = Arc::new(());
     assert_eq!(NUMBER.get(&ById::<Prying>::new(0)), None);
     PRIES.set(true);
     NUMBER.set(&host, 1);
-    let message = MESSAGE.take().unwrap();
-    assert!(message.contains("global allocator") && message.contains("`Eq` of an id"), "{message}");
-    assert_eq!(NUMBER.get(&host), Some(1));
+}
+
+fn assert_aborted(outcome: &Outcome) {
+    assert_eq!(
+        outcome.stderr,
+        "assoc-runtime: the global allocator runs under the table's lock, so it cannot use a \
+         property; aborting\n"
+    );
+    assert!(!outcome.status.success());
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::process::ExitStatusExt::signal(&outcome.status), Some(libc::SIGABRT));
 }

@@ -1,0 +1,28 @@
+//! What only a whole process can show: its threads, its exit, its stderr and its children.
+//!
+//! The standard harness has threads of its own and never returns from `main`. So this program starts
+//! itself again for each case, which is then all that this process does.
+
+mod allocator;
+mod backlog;
+mod exit;
+#[cfg(unix)]
+mod fork;
+mod panics;
+mod runner;
+mod support;
+#[cfg(target_os = "linux")]
+mod threads;
+
+fn main() -> std::process::ExitCode {
+    let mut cases = Vec::new();
+    cases.extend(allocator::CASES);
+    cases.extend(backlog::CASES);
+    cases.extend(exit::CASES);
+    #[cfg(unix)]
+    cases.extend(fork::CASES);
+    cases.extend(panics::CASES);
+    #[cfg(target_os = "linux")]
+    cases.extend(threads::CASES);
+    runner::run(&cases)
+}
