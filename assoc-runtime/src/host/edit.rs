@@ -1,12 +1,13 @@
 //! The part of setting or unsetting a property that is the same for pointers and ids.
 
 use std::any::TypeId;
+use std::sync::Arc;
 
 use super::every_host::ClearsSoFar;
 use super::listable::JoinsLists;
 use crate::sweep::records::{self, Removed};
 use crate::sweep::{release_association, wake_sweeper};
-use crate::table::{Association, Associations, KeyInfo, Locator, Member, Remains, Shard, Table};
+use crate::table::{Association, Associations, IdEntry, KeyInfo, Locator, Member, Shard, Table};
 
 /// An exchange of what a host has under one key. It owns values, so it outlives the lock.
 pub struct Edit<'host> {
@@ -14,9 +15,9 @@ pub struct Edit<'host> {
     /// What to store, or `None` to unset. Once the edit is done, it is what was there before.
     pub(crate) value: Option<Association>,
     pub(crate) expected: Expected,
-    listing: Option<Listing<'host>>,
-    /// The record, if the edit has taken its last association.
-    emptied: Option<Remains>,
+    listing: Option<&'host Listing<'host>>,
+    /// The id of a record that the edit has emptied.
+    emptied_id: Option<Arc<IdEntry>>,
     has_first_weak_link: bool,
 }
 
@@ -54,13 +55,18 @@ impl<'host> Edit<'host> {
         key: &'static KeyInfo,
         value: Option<Association>,
         expected: Expected,
-        listing: Option<Listing<'host>>,
+        listing: Option<&'host Listing<'host>>,
     ) -> Self {
-        Self { key, value, expected, listing, emptied: None, has_first_weak_link: false }
+        Self { key, value, expected, listing, emptied_id: None, has_first_weak_link: false }
+    }
+
+    #[inline]
+    pub(super) fn storing(new: Association, listing: Option<&'host Listing<'host>>) -> Self {
+        Self::new(new.key(), Some(new), Expected::Anything, listing)
     }
 
     /// The outcome, if what is in the host's record settles that without a change.
-    #[inline]
+    #[inline(always)]
     pub(super) fn early_outcome(
         &self,
         table: Table,
@@ -87,22 +93,24 @@ impl<'host> Edit<'host> {
         self.value = self.value.take().and_then(|new| associations.insert(new));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn after_store(&mut self, table: Table, shard: &mut Shard, host: Locator) {
         if self.listing.is_some() || self.key.is_weak_link() {
-            self.join_list_and_watch_link(table, shard, host);
+            let was_unset = self.value.as_ref().is_none_or(Association::is_dead_link);
+            // A host that replaces its value keeps its place in the list.
+            let listing = self.listing.filter(|_| was_unset);
+            self.has_first_weak_link = join_and_watch(table, shard, host, self.key, listing);
         }
     }
 
-    pub(super) fn unset(&mut self, table: Table, shard: &mut Shard, host: Locator) {
+    /// Says whether that was the record's last association, so that it has gone.
+    pub(super) fn unset(&mut self, table: Table, shard: &mut Shard, host: Locator) -> bool {
         let Removed { association, emptied } =
             records::remove_association(table, shard, host, self.key);
         self.value = association;
-        self.emptied = emptied;
-    }
-
-    pub(super) fn has_emptied_record(&self) -> bool {
-        self.emptied.is_some()
+        let Some(emptied) = emptied else { return false };
+        self.emptied_id = emptied.id;
+        true
     }
 
     #[inline]
@@ -113,29 +121,33 @@ impl<'host> Edit<'host> {
     }
 
     /// Releases what was replaced, or what was not stored.
-    #[inline]
-    pub(crate) fn release(mut self) {
+    #[inline(always)]
+    pub(crate) fn release(&mut self) {
         if let Some(association) = self.value.take() {
             release_association(association);
         }
+        self.emptied_id = None;
     }
+}
 
-    fn join_list_and_watch_link(&mut self, table: Table, shard: &mut Shard, host: Locator) {
-        // A host that replaces its value keeps its place, but a dead link was unset.
-        let was_unset = self.value.as_ref().is_none_or(Association::is_dead_link);
-        if let Some(listing) = self.listing.filter(|_| was_unset) {
-            let member = Member {
-                hash: host.hash,
-                rank: self.key.take_rank(),
-                set_through: listing.set_through,
-                upgrade: listing.host.upgrade_for_list(),
-            };
-            shard.lists.join(self.key, host.address, member);
-        }
-        if self.key.is_weak_link() {
-            self.has_first_weak_link = records::watch_weak_links(table, shard, host);
-        }
+/// Says whether the record has got its first weak link.
+fn join_and_watch(
+    table: Table,
+    shard: &mut Shard,
+    host: Locator,
+    key: &KeyInfo,
+    listing: Option<&Listing<'_>>,
+) -> bool {
+    if let Some(listing) = listing {
+        let member = Member {
+            hash: host.hash,
+            rank: key.take_rank(),
+            set_through: listing.set_through,
+            upgrade: listing.host.upgrade_for_list(),
+        };
+        shard.lists.join(key, host.address, member);
     }
+    key.is_weak_link() && records::watch_weak_links(table, shard, host)
 }
 
 /// Unsets a property if it still has this cell, for a caller that has only the host's locator.

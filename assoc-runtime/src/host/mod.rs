@@ -28,7 +28,11 @@ pub(crate) use pointer::{SHARED_DEFAULT, is_shared_default};
 
 use self::id::IdRef;
 use self::pointer::PointerRef;
+use crate::sweep::release_association;
 use crate::table::{Association, Found, KeyInfo, Locator, Table};
+
+/// Tries to change an association in place, and says whether it could.
+type Change<'a> = &'a mut dyn FnMut(&mut Association) -> bool;
 
 /// A host of any kind. The closures that its methods take run under a lock.
 ///
@@ -55,11 +59,7 @@ impl HostRef<'_> {
     /// The short way to replace a value. Gives the key's association to `change` if there is one,
     /// and says whether that succeeded. The count of its cell then includes every loan.
     #[inline(always)]
-    pub(crate) fn overwrite(
-        self,
-        key: &KeyInfo,
-        change: &mut dyn FnMut(&mut Association) -> bool,
-    ) -> bool {
+    pub(crate) fn overwrite(self, key: &KeyInfo, change: Change<'_>) -> bool {
         match self {
             Self::Pointer(host) => host.overwrite(key, change),
             Self::Id(host) => host.overwrite(key, change),
@@ -74,6 +74,16 @@ impl HostRef<'_> {
             Self::Pointer(host) => host.edit(edit),
             Self::Id(host) => host.edit(edit),
             Self::Missing => Outcome::NotKept,
+        }
+    }
+
+    /// An `edit` that stores `new` and releases what was there, in fewer instructions.
+    #[inline(always)]
+    pub(crate) fn store(self, new: Association, listing: Option<&Listing<'_>>) {
+        match self {
+            Self::Pointer(host) => host.store(new, listing),
+            Self::Id(host) => host.store(new, listing),
+            Self::Missing => release_association(new),
         }
     }
 

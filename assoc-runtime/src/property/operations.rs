@@ -103,9 +103,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
             self.slot.key.release(value);
         } else {
             let (new, _target) = self.slot.key.associate(value);
-            let mut edit = self.slot.new_edit(Some(new), Expected::Anything);
-            S::edit(&self.slot, &mut edit);
-            edit.release();
+            S::store(&self.slot, new);
         }
     }
 

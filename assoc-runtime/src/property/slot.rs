@@ -3,13 +3,13 @@
 //! The table checks no types. That is sound because only this file makes associations, with the
 //! key's layout, and it reads one only by that layout, after it has made sure that it is the key's.
 
-use std::mem;
+use std::{mem, ptr};
 
 use super::layout::{Place, PropertyKey, new_lockable};
 use super::locked::Lockable;
 use crate::host::{Edit, Expected, Holds, Host, HostRef, Listing};
 use crate::sync::{Counted, Lent, Loan, in_bounded_stack};
-use crate::table::{Association, Found};
+use crate::table::{Association, Found, Word};
 
 pub struct Slot<'host, V: 'static> {
     pub(super) key: &'static PropertyKey<V>,
@@ -99,8 +99,8 @@ impl<'host, V> Slot<'host, V> {
     }
 
     #[inline(always)]
-    pub(super) fn new_edit(&self, value: Option<Association>, expected: Expected) -> Edit<'host> {
-        Edit::new(&self.key.info, value, expected, self.listing)
+    pub(super) fn new_edit(&self, value: Option<Association>, expected: Expected) -> Edit<'_> {
+        Edit::new(&self.key.info, value, expected, self.listing.as_ref())
     }
 }
 
@@ -163,6 +163,10 @@ impl<V: 'static> PropertyKey<V> {
         // SAFETY: the caller's promise. Only cells lack a `copy_out`.
         unsafe {
             let word = association.as_ref().word();
+            // Most reads are of a number. Only a `Copy` value is inline and has nothing to drop.
+            if Word::fits::<V>() && !mem::needs_drop::<V>() && self.values.place == Place::Inline {
+                return Some(Seen::Value(ptr::read(word.get())));
+            }
             match self.values.copy_out {
                 Some(copy_out) if wants_copy || self.values.place != Place::Cell => {
                     copy_out(word).map(Seen::Value)

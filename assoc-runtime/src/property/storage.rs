@@ -4,7 +4,7 @@ use super::locked::Held;
 use super::slot::{Seen, Slot};
 use crate::host::{Edit, Expected, Outcome};
 use crate::sync::{Lent, after_dropping};
-use crate::table::KeyInfo;
+use crate::table::{Association, KeyInfo};
 
 pub trait Storage<V: 'static> {
     /// What the getter returns.
@@ -19,6 +19,12 @@ pub trait Storage<V: 'static> {
     #[inline(always)]
     fn edit(slot: &Slot<'_, V>, edit: &mut Edit<'_>) -> Outcome {
         slot.host.edit(edit)
+    }
+
+    /// The commonest edit: it expects nothing, and releases what was there.
+    #[inline(always)]
+    fn store(slot: &Slot<'_, V>, new: Association) {
+        slot.host.store(new, slot.listing.as_ref());
     }
 }
 
@@ -97,6 +103,12 @@ impl<V: Clone + 'static> Storage<V> for InPlace {
             }
             return outcome;
         }
+    }
+
+    fn store(slot: &Slot<'_, V>, new: Association) {
+        let mut edit = slot.new_edit(Some(new), Expected::Anything);
+        Self::edit(slot, &mut edit);
+        edit.release();
     }
 }
 

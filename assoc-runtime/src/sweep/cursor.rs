@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::schedule::Schedule;
+use super::schedule::{Entry, Schedule};
 use super::{Looks, lanes};
 use crate::sync::shim::LANES;
 use crate::table::Table;
@@ -71,6 +71,17 @@ impl Cursor {
         let batch = schedule.batch_mut(index);
         let place_of = |time| batch.entries.partition_point(|entry| entry.born() < time);
         let mut places = place_of(ahead.start)..place_of(ahead.end);
+
+        // Mostly that is all of them, and this is the fastest way past.
+        let next = batch.entries.range(places.clone());
+        let is_living = |entry: &&Entry| entry.watched.is_living_pointer();
+        if self.is_towards_old {
+            looks.count = next.rev().take(budget).take_while(is_living).count();
+            places.end -= looks.count;
+        } else {
+            looks.count = next.take(budget).take_while(is_living).count();
+            places.start += looks.count;
+        }
 
         let mut dead = 0;
         let mut has_met_id = false;

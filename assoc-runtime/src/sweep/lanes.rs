@@ -212,7 +212,7 @@ pub(super) fn has_credit(table: Table) -> bool {
     hint(table, |hints| hints.has_credit.load(Relaxed))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn count_released(table: Table) {
     match table {
         Table::Global => _ = GLOBAL.lanes[mine(table)].released.fetch_add(1, Relaxed),

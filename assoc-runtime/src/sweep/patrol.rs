@@ -7,8 +7,8 @@ use super::cursor::Cursor;
 use crate::sync::shim::LANES;
 
 /// A lane earns `CREDIT_PER_REPORT` looks for this many additions.
-pub(super) const ADDITIONS_PER_REPORT: u64 = 192;
-const CREDIT_PER_REPORT: usize = 32;
+pub(super) const ADDITIONS_PER_REPORT: u64 = 256;
+const CREDIT_PER_REPORT: usize = 48;
 /// Where hosts are dying, more are likely dead. So each one found earns three more looks.
 pub(super) const LOOKS_PER_DEAD: usize = 3;
 /// A table that has doubled may be full of chains with hidden links, of which a pass frees only the

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::addition::watch_without_looking;
 use super::lanes;
 use super::schedule::{Question, Reservation, Watched};
-use crate::table::{Association, IdEntry, KeyInfo, Locator, Remains, Serial, Shard, Table};
+use crate::table::{
+    Association, Associations, IdEntry, KeyInfo, Locator, Remains, Serial, Shard, Table,
+};
 
 /// What has left a shard, to be dropped outside its lock.
 #[derive(Default)]
@@ -59,21 +61,20 @@ pub(crate) fn watch_id(table: Table, shard: &mut Shard, host: Locator) {
     }
 }
 
-/// For a dead pointer that has left its lane. `None` if a `clear` has taken its record meanwhile.
+/// For a dead pointer that has left its lane. It has no values if a `clear` has taken them meanwhile.
 #[inline(always)]
-pub(super) fn remove_dead(table: Table, reservation: Reservation) -> Option<Remains> {
+pub(super) fn remove_dead(table: Table, reservation: Reservation) -> Associations {
     let host = Locator::of_pointer(reservation.address());
-    let remains = table.write(
+    let associations = table.write(
         host.hash,
         #[inline(always)]
         |shard| {
-            let (remains, _) = shard.remove(host)?;
             unwatch_weak_links(table, shard, host.address);
-            Some(remains)
+            shard.remove_pointer(host).map_or(Associations::NONE, |record| record.associations)
         },
     );
     reservation.end();
-    remains
+    associations
 }
 
 /// For the target of a link that has just been dropped.
@@ -82,10 +83,10 @@ pub(super) fn remove_if_dead(table: Table, address: NonZeroUsize) -> Option<Rema
     table.write(host.hash, |shard| {
         let serial = shard.pointer(host)?.serial?;
         let watched = lanes::remove_if(table, serial, Watched::is_dead_pointer)?;
-        let (remains, _) = shard.remove(host)?;
         unwatch_weak_links(table, shard, address);
+        let associations = shard.remove_pointer(host)?.associations;
         watched.end();
-        Some(remains)
+        Some(Remains { associations, id: None })
     })
 }
 

@@ -68,14 +68,15 @@ struct Generation {
     /// The oldest first. None is empty.
     batches: VecDeque<Batch>,
     /// The memory of the last batch that went, for the next that comes.
-    spare: VecDeque<Entry>,
+    spare: Option<VecDeque<Entry>>,
 }
 
 pub(super) struct Schedule {
     /// How many additions there have been.
     pub(super) now: u64,
-    /// No batch is due before this time.
+    /// No batch is due before this time, at which one of that generation was last found to be.
     due: u64,
+    due_generation: usize,
     /// Each is at its time of birth, modulo the length.
     young: [Option<Entry>; YOUNG],
     /// The youngest first.
@@ -104,6 +105,11 @@ impl Watched {
     #[inline]
     pub(super) fn is_dead_pointer(&self) -> bool {
         matches!(self, Self::Pointer(reservation) if reservation.0.is_dead())
+    }
+
+    #[inline]
+    pub(super) fn is_living_pointer(&self) -> bool {
+        matches!(self, Self::Pointer(reservation) if !reservation.0.is_dead())
     }
 
     pub(super) fn is_id(&self) -> bool {
@@ -145,11 +151,23 @@ impl Entry {
     }
 }
 
+impl Generation {
+    /// For the memory of a batch that has gone.
+    #[inline]
+    fn recycle(&mut self, emptied: VecDeque<Entry>) {
+        self.spare = Some(emptied);
+        if self.batches.capacity() > 4 * self.batches.len() + 16 {
+            self.batches.shrink_to(2 * self.batches.len());
+        }
+    }
+}
+
 impl Schedule {
     pub(super) const fn new() -> Self {
         Self {
             now: 0,
             due: u64::MAX,
+            due_generation: 0,
             young: [const { None }; YOUNG],
             generations: Vec::new(),
             aged: 0,
@@ -187,17 +205,18 @@ impl Schedule {
     pub(super) fn look_by_age(&mut self, budget: usize) -> Looks {
         let mut looks = Looks { is_end_of_route: true, ..Looks::default() };
         while self.has_looks_due() {
-            let (due, generation) = self.next_due();
-            self.due = due;
-            if due > self.now {
-                break;
+            let generation = self.due_generation;
+            // The batch that was due may have been emptied since.
+            let oldest = self.generations[generation].batches.front();
+            let is_due = |batch: &&Batch| batch.oldest + age_of_look(generation) <= self.now;
+            if let Some(count) = oldest.filter(is_due).map(|batch| batch.entries.len()) {
+                if looks.count + count > budget {
+                    break;
+                }
+                looks.count += count;
+                self.look_at_oldest_batch(generation, &mut looks.found);
             }
-            let count = self.generations[generation].batches[0].entries.len();
-            if looks.count + count > budget {
-                break;
-            }
-            looks.count += count;
-            self.look_at_oldest_batch(generation, &mut looks.found);
+            self.find_next_due();
         }
         looks
     }
@@ -278,41 +297,37 @@ impl Schedule {
     /// Gives back the memory of a batch that has lost `count` entries.
     pub(super) fn note_removal(&mut self, index: BatchIndex, count: usize) {
         self.aged -= count;
-        let Generation { batches, spare } = &mut self.generations[index.generation];
-        let entries = &mut batches[index.within].entries;
+        let generation = &mut self.generations[index.generation];
+        let entries = &mut generation.batches[index.within].entries;
         if entries.is_empty() {
-            *spare = mem::take(entries);
-            batches.remove(index.within);
-            if batches.capacity() > 4 * batches.len() + 16 {
-                batches.shrink_to(2 * batches.len());
-            }
+            let emptied = generation.batches.remove(index.within).expect("it was just there");
+            generation.recycle(emptied.entries);
         } else if entries.capacity() > 4 * entries.len() + 16 {
             entries.shrink_to_fit();
         }
     }
 
-    /// When the next batch is due, and its generation.
-    fn next_due(&self) -> (u64, usize) {
-        let mut next = (u64::MAX, 0);
+    fn find_next_due(&mut self) {
+        self.due = u64::MAX;
         for (number, generation) in self.generations.iter().enumerate() {
-            if let Some(batch) = generation.batches.front() {
-                next = next.min((batch.oldest + age_of_look(number), number));
+            let Some(batch) = generation.batches.front() else { continue };
+            let due = batch.oldest + age_of_look(number);
+            if due < self.due {
+                self.due = due;
+                self.due_generation = number;
             }
         }
-        next
     }
 
     /// Passes its survivors on to the next generation.
     fn look_at_oldest_batch(&mut self, generation: usize, found: &mut Vec<Watched>) {
-        let index = BatchIndex { generation, within: 0 };
-        let batch = self.batch_mut(index);
+        let Some(batch) = self.generations[generation].batches.pop_front() else { return };
         let births = batch.oldest..=batch.youngest;
-        let mut entries = mem::take(&mut batch.entries);
+        let mut entries = batch.entries;
         let count = entries.len();
+        self.aged -= count;
 
-        let is_living_pointer =
-            |entry: &Entry| matches!(&entry.watched, Watched::Pointer(host) if !host.0.is_dead());
-        if !entries.iter().all(is_living_pointer) {
+        if !entries.iter().all(|entry| entry.watched.is_living_pointer()) {
             // One turn of the queue, in which the survivors go to its back.
             for _ in 0..count {
                 let Some(entry) = entries.pop_front() else { break };
@@ -327,8 +342,7 @@ impl Schedule {
         if !entries.is_empty() {
             self.last_batch_with_room(generation + 1, births, entries.len()).append(&mut entries);
         }
-        self.batch_mut(index).entries = entries;
-        self.note_removal(index, count);
+        self.generations[generation].recycle(entries);
     }
 
     /// The entries of a generation's last batch, for `count` more that were born at these times.
@@ -355,9 +369,14 @@ impl Schedule {
             if let Some(closed) = batches.back_mut().filter(|_| span >= BATCH as u64) {
                 closed.entries.shrink_to_fit();
             }
-            spare.reserve_exact((span + 1).min(BATCH as u64) as usize);
-            batches.push_back(Batch { oldest, youngest, entries: mem::take(spare) });
-            self.due = self.due.min(oldest + age_of_look(generation));
+            let mut entries = spare.take().unwrap_or_default();
+            entries.reserve_exact((span + 1).min(BATCH as u64) as usize);
+            batches.push_back(Batch { oldest, youngest, entries });
+            let due = oldest + age_of_look(generation);
+            if due < self.due {
+                self.due = due;
+                self.due_generation = generation;
+            }
         }
         self.aged += count;
         let last = batches.back_mut().expect("there is one now");

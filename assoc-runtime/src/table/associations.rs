@@ -21,6 +21,12 @@ pub enum Several {
     Many(HashTable<Association>),
 }
 
+impl Default for Associations {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl Associations {
     pub(crate) const NONE: Self = Self::NotOne(None);
 
@@ -115,7 +121,7 @@ impl Associations {
     }
 
     /// Unlike an iterator, this needs no allocation for a single association.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn for_each(self, mut take: impl FnMut(Association)) {
         match self {
             Self::One(one) => take(one),

@@ -20,6 +20,8 @@ pub struct IdEntry {
     /// Stands for the tag.
     kind: TypeId,
     id: Box<dyn Any>,
+    /// Of `id`. To ask the box would take a call at each read.
+    id_type: TypeId,
     equals: fn(&dyn Any, &dyn Any) -> bool,
 }
 
@@ -41,6 +43,7 @@ impl IdEntry {
             probe: OnceLock::new(),
             kind,
             id: Box::new(id),
+            id_type: TypeId::of::<Id>(),
             equals: |one, other| one.downcast_ref::<Id>() == other.downcast_ref(),
         })
     }
@@ -49,8 +52,13 @@ impl IdEntry {
         Locator { hash: self.hash, address: NonNull::from(self).addr() }
     }
 
+    #[inline]
     pub(crate) fn id<Id: 'static>(&self) -> Option<&Id> {
-        self.id.downcast_ref()
+        if self.id_type != TypeId::of::<Id>() {
+            return None;
+        }
+        // SAFETY: just checked.
+        Some(unsafe { &*ptr::from_ref(&*self.id).cast::<Id>() })
     }
 
     /// Runs the id's `Eq`.
@@ -64,6 +72,7 @@ impl IdEntry {
         self.kind == other.kind && while_comparing_ids(|| (self.equals)(&*self.id, &*other.id))
     }
 
+    #[inline]
     pub(crate) fn is_watched(&self) -> bool {
         self.probe.get().is_some()
     }

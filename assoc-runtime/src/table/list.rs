@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
 use super::association::KeyInfo;
+use super::associations::Associations;
 
 /// Owns the `Weak` of a host, and fills in an `Option` of its strong pointer. It leaves any other
 /// type alone, and runs no code of the user's.
@@ -39,10 +40,6 @@ impl Lists {
         Self(BTreeMap::new())
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// A host that is a member already moves to its new rank.
     pub(crate) fn join(&mut self, key: &KeyInfo, host: NonZeroUsize, member: Member) {
         self.0.insert((key.address(), host), member);
@@ -51,6 +48,21 @@ impl Lists {
     pub(crate) fn leave(&mut self, key: &KeyInfo, host: NonZeroUsize) {
         if key.is_listed {
             self.0.remove(&(key.address(), host));
+        }
+    }
+
+    /// For a record that is leaving its shard.
+    #[inline]
+    pub(super) fn leave_all(&mut self, associations: &Associations, host: NonZeroUsize) {
+        #[cold]
+        fn leave_each(lists: &mut Lists, associations: &Associations, host: NonZeroUsize) {
+            for association in associations.iter() {
+                lists.leave(association.key(), host);
+            }
+        }
+
+        if !self.0.is_empty() {
+            leave_each(self, associations, host);
         }
     }
 
