@@ -203,7 +203,12 @@ pub fn call(
     let argument = quote!(#argument);
     // The runtime's setters take an `Option`, whatever the accessor takes.
     let new_value = || {
-        if value.is_optional {
+        if value.is_alias && !property.policy.copies() {
+            // If the type is no `Option` after all, naming `stored` keeps that to one error.
+            let stored = &value.stored;
+            let option = quote_spanned!(value.span=> ::core::option::Option<#stored>);
+            quote_spanned!(value.span=> ::core::convert::identity::<#option>(#argument))
+        } else if value.is_optional {
             argument.clone()
         } else {
             quote_spanned!(value.span=> ::core::option::Option::Some(#argument))
