@@ -1,4 +1,4 @@
-//! The manual. Start with [`hosts`], which says what to write for each way of holding an object.
+//! The manual. Read [`start`] first. The other pages are for look-up.
 
 macro_rules! pages {
     ($($page:ident: $file:literal,)*) => {$(
@@ -8,13 +8,12 @@ macro_rules! pages {
 }
 
 pages! {
+    start: "start.md",
     hosts: "hosts.md",
     attribute: "attribute.md",
     scopes: "scopes.md",
     recipes: "recipes.md",
     lifetime: "lifetime.md",
     limits: "limits.md",
-    performance: "performance.md",
     objective_c: "objective-c.md",
-    architecture: "architecture.md",
 }
