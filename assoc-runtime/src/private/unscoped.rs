@@ -30,7 +30,7 @@ impl<S> Unscoped<S> {
         H: Stores + Holds<V> + ?Sized + 'host,
         S: Serves<V, Checked>,
     {
-        let AnyHost { host, listing } = host.into_host();
+        let AnyHost { host, listing, .. } = host.into_host();
         Property::of_optional(key, host, listing)
     }
 
@@ -77,6 +77,9 @@ pub trait IntoHost<'host> {
 pub struct AnyHost<'host, H: ?Sized> {
     host: Option<&'host H>,
     listing: Option<Listing<'host>>,
+    /// The listing hands the host out as the `H` that it was made with. A supertype could be `Send`
+    /// where that is not.
+    invariant: PhantomData<*mut H>,
 }
 
 impl<'host, H: ?Sized> IntoHost<'host> for &'host H {
@@ -84,7 +87,7 @@ impl<'host, H: ?Sized> IntoHost<'host> for &'host H {
 
     #[inline(always)]
     fn into_host(self) -> AnyHost<'host, H> {
-        AnyHost { host: Some(self), listing: None }
+        AnyHost { host: Some(self), listing: None, invariant: PhantomData }
     }
 }
 
@@ -93,7 +96,7 @@ impl<'host, H: ?Sized> IntoHost<'host> for Option<&'host H> {
 
     #[inline(always)]
     fn into_host(self) -> AnyHost<'host, H> {
-        AnyHost { host: self, listing: None }
+        AnyHost { host: self, listing: None, invariant: PhantomData }
     }
 }
 
@@ -113,7 +116,7 @@ pub fn listed<'host, Owner: ?Sized, As, H: Listable<As>>(
 ) -> AnyHost<'host, H> {
     let host = host.into_host().host;
     let listing = host.map(|host| Listing { set_through: set_through::<Owner, As>(), host });
-    AnyHost { host, listing }
+    AnyHost { host, listing, invariant: PhantomData }
 }
 
 #[inline]

@@ -33,7 +33,9 @@ use super::lock::{Entered, Permit};
 pub struct Lent<V> {
     /// Of a `V`.
     loan: Loan,
-    value: PhantomData<fn() -> V>,
+    /// The cell drops its value as the type that it was made with. A supertype could be `Send` where
+    /// that is not.
+    invariant: PhantomData<fn(V) -> V>,
 }
 
 // SAFETY: as for `Arc<V>`: it shares the value, and may be the one to drop it. A loan may end on any
@@ -42,8 +44,7 @@ unsafe impl<V: Send + Sync> Send for Lent<V> {}
 // SAFETY: as above.
 unsafe impl<V: Send + Sync> Sync for Lent<V> {}
 
-/// Keeps a cell alive. It has no type parameter, so that a `Lent<V>` may be dropped after what `V`
-/// borrows.
+/// Keeps a cell of any type alive.
 pub(crate) struct Loan {
     cell: ManuallyDrop<Counted>,
     /// Keeps the cell alive until the loan is settled. Without it, the loan has a count.
@@ -64,7 +65,8 @@ impl Loan {
         };
         // SAFETY: only a writer can take the cell from the data, and it settles this loan first.
         let cell = ManuallyDrop::new(unsafe { cell.read() });
-        let permit = entered.leave_with_loan(&cell);
+        // SAFETY: the caller's promise.
+        let permit = unsafe { entered.leave_with_loan(&cell) };
         Self { cell, permit: Some(permit) }
     }
 
@@ -138,7 +140,7 @@ impl<V> Lent<V> {
     /// The cell holds a `V`.
     #[inline]
     pub(crate) unsafe fn new(loan: Loan) -> Self {
-        Self { loan, value: PhantomData }
+        Self { loan, invariant: PhantomData }
     }
 
     /// Of a value that no property has.
