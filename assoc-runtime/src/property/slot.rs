@@ -147,8 +147,8 @@ impl<V: 'static> PropertyKey<V> {
     pub(super) fn open(&self, association: Association) -> Option<Seen<V>> {
         assert!(association.is_of(&self.info));
         match self.values.place {
-            // SAFETY: just checked.
             Place::Cell | Place::Lockable => {
+                // SAFETY: just checked.
                 Some(unsafe { self.lent(Loan::counted(association.into_cell())) })
             }
             Place::Inline | Place::Weak => self.see(&association, true),
