@@ -8,27 +8,44 @@ use std::sync::atomic::Ordering::Relaxed;
 use loom::thread::JoinHandle;
 
 use super::shim::{self, AtomicUsize};
+use crate::sweep::{allow_threads, collect_at_exit};
 use crate::{Key, Object, collect, stats};
 
 thread_local! {
     static LIVE: RefCell<BTreeSet<usize>> = RefCell::default();
 }
 
-/// Explores up to three preemptions, or as many as `LOOM_MAX_PREEMPTIONS` says.
+/// For a race without a sweeper. Explores up to three preemptions, or as many as
+/// `LOOM_MAX_PREEMPTIONS` says.
 pub(super) fn model(race: fn()) {
     model_with(3, race);
 }
 
 /// For a race with so many steps that three preemptions would take minutes.
 pub(super) fn model_with(preemptions: usize, race: fn()) {
+    allow_threads(false);
+    explore(preemptions, race);
+}
+
+/// The sweeper is a thread of the model, so this also asserts that the last `collect` ends it.
+pub(super) fn model_with_sweeper(preemptions: usize, race: fn()) {
+    allow_threads(true);
+    explore(preemptions, race);
+}
+
+fn explore(preemptions: usize, race: fn()) {
     static WARM_UP: Key<()> = Key::new("warm up");
     let mut builder = loom::model::Builder::new();
     builder.preemption_bound.get_or_insert(preemptions);
+    builder.max_branches = 10_000;
     builder.check(move || {
         shim::start_execution();
         // Makes the statics now. Loom would take a later making for a race with their use.
         WARM_UP.set(&Object::new(()), ());
+        // Without a sweeper, this only locks its state.
+        collect_at_exit();
         race();
+        loom::stop_exploring();
         collect();
         assert_eq!((live(), stats().hosts()), (Vec::new(), 0));
         shim::exit_thread();
@@ -36,17 +53,10 @@ pub(super) fn model_with(preemptions: usize, race: fn()) {
 }
 
 pub(super) fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
-    // Unoptimised frames need more than loom's default.
-    let thread = loom::thread::Builder::new().stack_size(0x8000);
     // The `may_have_record` shortcuts are std's atomics, so either thread must get to be first at them.
     let turns = Turns::new();
     let its_turns = turns.clone();
-    let run = move || {
-        let result = its_turns.take(work);
-        shim::exit_thread();
-        result
-    };
-    let handle = thread.spawn(run).unwrap();
+    let handle = shim::start_thread(move || its_turns.take(work));
     turns.take(|| handle)
 }
 

@@ -2,22 +2,28 @@
 //!
 //! Loom runs all its threads on one real thread, so statics and thread-locals are kept in a registry
 //! that each execution starts afresh. Loom's own thread-locals all go at once at exit, unlike std's.
+//!
+//! Time passes only in the sweeper's shortest sleep, which by design nobody interrupts. No other
+//! timeout ever fires, so a lost wake-up shows as a deadlock.
 
 use std::any::Any;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
+use std::sync::Arc;
+use std::time::Duration;
 use std::{mem, ptr};
 
 pub(crate) use loom::cell::UnsafeCell;
-pub(crate) use loom::sync::MutexGuard;
-pub(crate) use loom::sync::atomic::{AtomicPtr, AtomicUsize};
-use loom::thread::{self, ThreadId};
+pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
+pub(crate) use loom::sync::{Condvar, Mutex as StdMutex, MutexGuard, MutexGuard as StdMutexGuard};
+use loom::thread::{self, JoinHandle, ThreadId};
 
 pub(crate) const SHARDS: usize = 1;
 pub(crate) const LANES: usize = 2;
 pub(crate) const WRITES_BEFORE_SOLE: u32 = 2;
+pub(crate) const MOST_WAITING: usize = 2;
 
 pub(crate) fn wait_until(mut done: impl FnMut() -> bool) {
     while !done() {
@@ -37,8 +43,76 @@ impl<T> Mutex<T> {
     }
 }
 
+/// Loom's own `unpark` also wakes a thread that waits for a mutex, and may forget the token.
+#[derive(Clone, Default)]
+pub(crate) struct Thread {
+    has_token: Arc<StdMutex<bool>>,
+    changed: Arc<Condvar>,
+}
+
+impl Thread {
+    pub(crate) fn unpark(&self) {
+        *self.has_token.lock().unwrap() = true;
+        self.changed.notify_one();
+    }
+}
+
+per_thread! {
+    static CURRENT: Thread = Thread::default();
+    /// Each thread has its own, so that the sweeper's sleep tries no other's patience.
+    static CLOCK: Cell<Duration> = Cell::new(Duration::ZERO);
+}
+
+pub(crate) fn current_thread() -> Thread {
+    CURRENT.with(Thread::clone)
+}
+
+pub(crate) fn now() -> Duration {
+    CLOCK.with(Cell::get)
+}
+
+pub(crate) fn park() {
+    let thread = current_thread();
+    let mut has_token = thread.has_token.lock().unwrap();
+    while !mem::take(&mut *has_token) {
+        has_token = thread.changed.wait(has_token).unwrap();
+    }
+}
+
+/// The shortest sleep takes so long that, unless something happens, a long one comes next.
+pub(crate) fn park_timeout(time: Duration) {
+    if time <= Duration::from_millis(1) {
+        CLOCK.with(|clock| clock.set(clock.get() + Duration::from_secs(1)));
+    } else {
+        park();
+    }
+}
+
+pub(crate) fn start_sweeper(run: fn()) -> JoinHandle<()> {
+    REGISTRY.with_borrow_mut(|registry| registry.sweepers_started += 1);
+    start_thread(run)
+}
+
+pub(super) fn sweepers_started() -> usize {
+    REGISTRY.with_borrow(|registry| registry.sweepers_started)
+}
+
+pub(super) fn start_thread<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> JoinHandle<T> {
+    // Unoptimised frames need more than loom's default.
+    let builder = thread::Builder::new().stack_size(0x8000);
+    let run = move || {
+        let result = work();
+        exit_thread();
+        result
+    };
+    builder.spawn(run).unwrap()
+}
+
 #[derive(Default)]
 struct Registry {
+    sweepers_started: usize,
     statics: HashMap<usize, &'static dyn Any>,
     /// `None` once destroyed.
     locals: HashMap<(ThreadId, usize), Option<Rc<dyn Any>>>,
@@ -69,7 +143,9 @@ pub(super) fn exit_thread() {
     }
 }
 
-pub(crate) struct PerProcess<T>(pub(crate) fn() -> T);
+pub(crate) struct PerProcess<T> {
+    pub(crate) make: fn() -> T,
+}
 
 impl<T: 'static> Deref for PerProcess<T> {
     type Target = T;
@@ -77,13 +153,15 @@ impl<T: 'static> Deref for PerProcess<T> {
     fn deref(&self) -> &T {
         let value = REGISTRY.with_borrow_mut(|registry| {
             let entry = registry.statics.entry(ptr::from_ref(self).addr());
-            *entry.or_insert_with(|| Box::leak(Box::new(self.0())))
+            *entry.or_insert_with(|| Box::leak(Box::new((self.make)())))
         });
         value.downcast_ref().unwrap()
     }
 }
 
-pub(crate) struct PerThread<T>(pub(crate) fn() -> T);
+pub(crate) struct PerThread<T> {
+    pub(crate) make: fn() -> T,
+}
 
 impl<T: 'static> PerThread<T> {
     pub(crate) fn with<R>(&self, access: impl FnOnce(&T) -> R) -> R {
@@ -95,7 +173,7 @@ impl<T: 'static> PerThread<T> {
         // Made outside the registry's borrow, as it may use a static.
         let known = REGISTRY.with_borrow(|registry| registry.locals.get(&(me, address)).cloned());
         let local = known.unwrap_or_else(|| {
-            let new = Some(Rc::new(self.0()) as Rc<dyn Any>);
+            let new = Some(Rc::new((self.make)()) as Rc<dyn Any>);
             REGISTRY.with_borrow_mut(|Registry { locals, destructors, .. }| {
                 if mem::needs_drop::<T>() {
                     destructors.entry(me).or_default().push(address);
@@ -122,15 +200,15 @@ macro_rules! repeat {
 
 macro_rules! per_process {
     ($($(#[$doc:meta])* $vis:vis static $name:ident: $type:ty = $value:expr;)*) => {
-        $($vis static $name: $crate::models::shim::PerProcess<$type> =
-            $crate::models::shim::PerProcess(|| $value);)*
+        $($(#[$doc])* $vis static $name: $crate::models::shim::PerProcess<$type> =
+            $crate::models::shim::PerProcess { make: || $value };)*
     };
 }
 
 macro_rules! per_thread {
     ($($(#[$doc:meta])* $vis:vis static $name:ident: $type:ty = $value:expr;)*) => {
-        $($vis static $name: $crate::models::shim::PerThread<$type> =
-            $crate::models::shim::PerThread(|| $value);)*
+        $($(#[$doc])* $vis static $name: $crate::models::shim::PerThread<$type> =
+            $crate::models::shim::PerThread { make: || $value };)*
     };
 }
 
