@@ -30,17 +30,18 @@ pub(in crate::sweep) fn wait_for_room() {
     };
     let mut state = lock();
     if !state.wait_while(is_full, patience::OF_ADDITION) {
-        // Several threads may give up at once, and double it only once.
-        state.bound = state.bound.max(2 * (state.waiting.len() + state.in_hand));
+        state.bound = state.waiting.len() + state.in_hand + state.next_raise;
+        state.next_raise = (2 * state.next_raise).min(state.bound);
     }
 }
 
 impl State {
-    /// Takes a doubling back, as the sweeper ends a job. Additions that are faster than it would keep
+    /// Takes the raises back, as the sweeper ends a job. Additions that are faster than it would keep
     /// the queue from ever emptying, so they get only three quarters of the room that it makes.
     pub(super) fn lower_bound(&mut self) {
         let lower = if self.waiting.is_empty() { 0 } else { self.bound - self.in_hand / 4 };
         self.bound = lower.max(MOST_WAITING);
+        self.next_raise = MOST_WAITING;
     }
 }
 
