@@ -30,18 +30,26 @@ pub(in crate::sweep) fn wait_for_room() {
     };
     let mut state = lock();
     if !state.wait_while(is_full, patience::OF_ADDITION) {
-        state.bound = state.waiting.len() + state.in_hand + state.next_raise;
-        state.next_raise = (2 * state.next_raise).min(state.bound);
+        state.raise_bound();
     }
 }
 
 impl State {
+    fn raise_bound(&mut self) {
+        let progress = patience::progress_of_anyone();
+        if progress != self.progress_at_last_raise {
+            self.progress_at_last_raise = progress;
+            self.next_raise = MOST_WAITING;
+        }
+        self.bound = self.waiting.len() + self.in_hand + self.next_raise;
+        self.next_raise = (2 * self.next_raise).min(self.bound);
+    }
+
     /// Takes the raises back, as the sweeper ends a job. Additions that are faster than it would keep
     /// the queue from ever emptying, so they get only three quarters of the room that it makes.
     pub(super) fn lower_bound(&mut self) {
         let lower = if self.waiting.is_empty() { 0 } else { self.bound - self.in_hand / 4 };
         self.bound = lower.max(MOST_WAITING);
-        self.next_raise = MOST_WAITING;
     }
 }
 

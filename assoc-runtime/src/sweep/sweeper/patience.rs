@@ -47,7 +47,7 @@ fn progress_of_sweeper() -> usize {
     STEPS_OF_SWEEPER.load(Relaxed)
 }
 
-fn progress_of_anyone() -> usize {
+pub(super) fn progress_of_anyone() -> usize {
     progress_of_sweeper().wrapping_add(STEPS_OF_OTHERS.load(Relaxed))
 }
 

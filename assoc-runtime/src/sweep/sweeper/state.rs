@@ -19,8 +19,9 @@ pub(super) struct State {
     pub(super) in_hand: usize,
     /// An addition waits while there are more than this.
     pub(super) bound: usize,
-    /// By how much the bound goes up if such a wait is in vain. It doubles until a job ends.
+    /// By how much the bound goes up if such a wait is in vain. It doubles until there is progress.
     pub(super) next_raise: usize,
+    pub(super) progress_at_last_raise: usize,
 
     /// While this is false, the thread ends after its job.
     pub(super) is_wanted: bool,
@@ -101,29 +102,30 @@ pub(super) fn lock_in_handler() -> LockedState {
 
 impl State {
     constructor! {
-           pub(super) fn new() -> Self {
-               Self {
-                   waiting: VecDeque::new(),
-                   in_hand: 0,
-                   bound: MOST_WAITING,
-    next_raise: MOST_WAITING,
-                   is_wanted: false,
-                   is_running: false,
-                   threads: 0,
-                   could_not_start: !system::has_threads(),
-                   to_unpark: None,
-                   to_join: None,
-                   activity: Activity::Idle,
-                   may_sleep_long: false,
-                   was_woken: false,
-                   waiters: 0,
-                   holds: 0,
-                   manual_guards: 0,
-                   periods: Vec::new(),
-                   exit: Exit::NotYet,
-               }
-           }
-       }
+              pub(super) fn new() -> Self {
+                  Self {
+                      waiting: VecDeque::new(),
+                      in_hand: 0,
+                      bound: MOST_WAITING,
+       next_raise: MOST_WAITING,
+    progress_at_last_raise: 0,
+                      is_wanted: false,
+                      is_running: false,
+                      threads: 0,
+                      could_not_start: !system::has_threads(),
+                      to_unpark: None,
+                      to_join: None,
+                      activity: Activity::Idle,
+                      may_sleep_long: false,
+                      was_woken: false,
+                      waiters: 0,
+                      holds: 0,
+                      manual_guards: 0,
+                      periods: Vec::new(),
+                      exit: Exit::NotYet,
+                  }
+              }
+          }
 
     pub(super) fn may_run(&self) -> bool {
         self.manual_guards == 0 && !self.could_not_start
