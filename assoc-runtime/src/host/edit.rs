@@ -18,7 +18,8 @@ pub struct Edit<'host> {
     listing: Option<&'host Listing<'host>>,
     /// The id of a record that the edit has emptied.
     emptied_id: Option<Arc<IdEntry>>,
-    has_first_weak_link: bool,
+    /// Whether it has given the sweeper something new to watch.
+    pub(super) wakes_sweeper: bool,
 }
 
 /// What must be stored now for an edit to go ahead.
@@ -57,7 +58,7 @@ impl<'host> Edit<'host> {
         expected: Expected,
         listing: Option<&'host Listing<'host>>,
     ) -> Self {
-        Self { key, value, expected, listing, emptied_id: None, has_first_weak_link: false }
+        Self { key, value, expected, listing, emptied_id: None, wakes_sweeper: false }
     }
 
     #[inline]
@@ -99,7 +100,7 @@ impl<'host> Edit<'host> {
             let was_unset = self.value.as_ref().is_none_or(Association::is_dead_link);
             // A host that replaces its value keeps its place in the list.
             let listing = self.listing.filter(|_| was_unset);
-            self.has_first_weak_link = join_and_watch(table, shard, host, self.key, listing);
+            self.wakes_sweeper |= join_and_watch(table, shard, host, self.key, listing);
         }
     }
 
@@ -115,18 +116,19 @@ impl<'host> Edit<'host> {
 
     #[inline]
     pub(super) fn after_lock(&self, table: Table) {
-        if self.has_first_weak_link {
+        if self.wakes_sweeper {
             wake_sweeper(table);
         }
     }
 
     /// Releases what was replaced, or what was not stored.
     #[inline(always)]
-    pub(crate) fn release(&mut self) {
-        if let Some(association) = self.value.take() {
+    pub(crate) fn release(self) {
+        let Self { value, emptied_id, .. } = self;
+        if let Some(association) = value {
             release_association(association);
         }
-        self.emptied_id = None;
+        drop(emptied_id);
     }
 }
 

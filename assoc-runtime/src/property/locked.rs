@@ -208,7 +208,7 @@ impl Holding {
 
     #[cold]
     fn unset(self, key: &'static KeyInfo, table: Table, host: Locator) {
-        let mut edit = remove_cell(table, host, key, self.cell.address());
+        let edit = remove_cell(table, host, key, self.cell.address());
         self.lock().is_detached.store(true, Relaxed);
         drop(self);
         edit.release();

@@ -36,7 +36,7 @@ pub(crate) fn remove_association(
     let mut emptied = None;
     if associations.is_empty() {
         emptied = remove_record(table, shard, host);
-    } else if key.is_weak_link() && !associations.any_key(KeyInfo::is_weak_link) {
+    } else if key.is_weak_link() && associations.all_keys(|left| !left.is_weak_link()) {
         unwatch_weak_links(table, shard, host.address);
     }
     shard.lists.leave(key, host.address);

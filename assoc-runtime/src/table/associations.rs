@@ -113,10 +113,10 @@ impl Associations {
     }
 
     #[inline]
-    pub(crate) fn any_key(&self, is_wanted: impl Fn(&KeyInfo) -> bool) -> bool {
+    pub(crate) fn all_keys(&self, is_wanted: impl Fn(&KeyInfo) -> bool) -> bool {
         match self {
             Self::One(one) => is_wanted(one.key()),
-            Self::NotOne(_) => self.iter().any(|one| is_wanted(one.key())),
+            Self::NotOne(_) => self.iter().all(|one| is_wanted(one.key())),
         }
     }
 
