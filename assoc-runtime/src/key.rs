@@ -6,8 +6,11 @@ use std::marker::PhantomData;
 use crate::host::{Holds, Host};
 use crate::policy::RetainNonatomic;
 use crate::policy::sealed::{Keeps, Lends};
-use crate::property::{Lending, Owned, PropertyKey};
+use crate::property::{Cloned, OnLoan, Property, PropertyKey};
 use crate::sync::Lent;
+
+type ByClone<'host, V> = Property<'host, V, Cloned>;
+type ByLoan<'host, V> = Property<'host, V, OnLoan>;
 
 /// Names one property, with values of type `V` kept under the [policy](crate::policy) `P`.
 ///
@@ -46,7 +49,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        Owned::without_storing(&self.inner, host).get()
+        ByClone::without_storing(&self.inner, host).get()
     }
 
     /// Attaches a value to the host, and then releases the one that it had.
@@ -55,19 +58,19 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     #[doc(alias = "objc_setAssociatedObject")]
     #[inline]
     pub fn set(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>) {
-        Lending::of(&self.inner, host).set(Some(P::acquire(value)));
+        ByLoan::of(&self.inner, host).set(Some(P::acquire(value)));
     }
 
     /// Releases the host's value, if it has one.
     #[inline]
     pub fn remove(&'static self, host: &(impl Host + ?Sized)) {
-        Lending::without_storing(&self.inner, host).unset();
+        ByLoan::without_storing(&self.inner, host).unset();
     }
 
     /// Whether the host has a value. An `Assign` value whose target has died is none.
     #[must_use]
     pub fn contains(&'static self, host: &(impl Host + ?Sized)) -> bool {
-        Lending::without_storing(&self.inner, host).contains()
+        ByLoan::without_storing(&self.inner, host).contains()
     }
 
     /// Detaches the host's value and returns it. It is cloned only if it is being read or lent.
@@ -75,7 +78,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        Owned::without_storing(&self.inner, host).take()
+        ByClone::without_storing(&self.inner, host).take()
     }
 
     /// Like [`set`](Self::set), but returns the old value as [`take`](Self::take) would.
@@ -83,7 +86,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        Owned::of(&self.inner, host).replace(Some(P::acquire(value)))
+        ByClone::of(&self.inner, host).replace(Some(P::acquire(value)))
     }
 
     /// The host's value, after storing the result of `init` if it has none.
@@ -98,7 +101,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        Owned::of(&self.inner, host).get_or_init(init)
+        ByClone::of(&self.inner, host).get_or_init(init)
     }
 
     /// Like [`get_or_init`](Self::get_or_init), for an `init` that can fail.
@@ -114,7 +117,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        Owned::of(&self.inner, host).get_or_try_init(init)
+        ByClone::of(&self.inner, host).get_or_try_init(init)
     }
 
     /// Replaces the value with the result of `update` atomically, and returns the new value.
@@ -137,7 +140,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        Owned::of(&self.inner, host).update(update)
+        ByClone::of(&self.inner, host).update(update)
     }
 
     /// The host's value on loan, without a clone. For the nonatomic policies.
@@ -147,7 +150,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         P: Lends,
     {
-        Lending::without_storing(&self.inner, host).get()
+        ByLoan::without_storing(&self.inner, host).get()
     }
 
     /// Like [`get_or_init`](Self::get_or_init), but lends. For the nonatomic policies.
@@ -160,7 +163,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         P: Lends,
     {
-        Lending::of(&self.inner, host).get_or_init(init)
+        ByLoan::of(&self.inner, host).get_or_init(init)
     }
 
     /// Like [`lend_or_init`](Self::lend_or_init), for an `init` that can fail.
@@ -176,7 +179,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         P: Lends,
     {
-        Lending::of(&self.inner, host).get_or_try_init(init)
+        ByLoan::of(&self.inner, host).get_or_try_init(init)
     }
 
     /// Unsets the property on every host of the global table and of this thread's, and returns how
@@ -194,7 +197,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// assert_eq!(CACHE.get(&hosts[0]), None);
     /// ```
     pub fn clear(&'static self) -> usize {
-        Lending::clear(&self.inner)
+        ByLoan::clear(&self.inner)
     }
 }
 

@@ -51,6 +51,7 @@ fn sentences(property: &Property, role: Role) -> Vec<String> {
             add(link_strength(property));
         }
         Role::Peek | Role::List => add(Some(how_it_is_handed_out(property))),
+        Role::Take if property.value.lends => add(Some(how_it_is_handed_out(property))),
         Role::Take | Role::Mut | Role::Clear | Role::Unset => {}
     }
     if role == Role::Get && property.options().mutable {

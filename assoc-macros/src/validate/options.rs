@@ -6,6 +6,7 @@ use crate::errors::Errors;
 use crate::model::{Extension, Property};
 use crate::options::Keyword;
 use crate::parse::is_options_attribute;
+use crate::types::inside;
 
 pub fn of_block(extension: &Extension, errors: &mut Errors) {
     for attribute in &extension.attributes {
@@ -37,6 +38,7 @@ pub fn of_property(property: &Property, errors: &mut Errors) {
         }
     }
     check_mutable(property, errors);
+    check_once_cell(property, errors);
     check_on_cycle(property, errors);
     check_scope_of_default(property, errors);
 }
@@ -117,8 +119,22 @@ fn check_mutable(property: &Property, errors: &mut Errors) {
     let Some(mutable) = written.find(|option| option.keyword == Keyword::Mutable) else { return };
     if property.value.lends && !property.takes_scope() {
         let message = "a `Lent` holds no lock, so its value cannot change in place; return the \
-                       value itself, or remove `mutable` and lend a `Mutex`";
+                       value itself if it is `Clone`, or remove `mutable` and lend a `Mutex`";
         errors.at(&mutable.token, message);
+    }
+}
+
+/// The runtime knows only std's cells, but tokio's and once_cell's lose a write in the same way. With
+/// `readonly`, the runtime refuses them anyway.
+fn check_once_cell(property: &Property, errors: &mut Errors) {
+    let options = property.options();
+    let has_bare_default = options.default.as_ref().is_some_and(|one| one.expression.is_none());
+    let is_once_cell = inside("OnceCell", &property.value.stored).is_some();
+    let is_cloned = !property.value.lends && !options.mutable && !options.update;
+    if has_bare_default && is_once_cell && is_cloned && !options.readonly {
+        let message = "this getter returns a copy of the `OnceCell`, so each caller would fill its \
+                       own; return `Lent<OnceCell<…>>` (from a scope, `&OnceCell<…>`)";
+        errors.at(&property.value.stored, message);
     }
 }
 

@@ -15,7 +15,7 @@ use crate::table::Table;
 /// | [`ById::new`](crate::ById::new) | The tag and the id | `Send + Sync` |
 /// | [`ById::local`](crate::ById::local) | The tag and the id, on this thread | Anything |
 ///
-/// A reference to a host is the same host. A plain value is none, because it moves and its address
+/// A reference to a host is the same host. Any other value is none, because it moves and its address
 /// is used again: see [`Scope`](crate::Scope) for those. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
@@ -117,7 +117,7 @@ impl<V: Send + Sync + 'static> Accepts<V> for GlobalTable {}
 #[diagnostic::do_not_recommend]
 impl<V: 'static> Accepts<V> for LocalTable {}
 
-/// An end for a host's values, which a store needs.
+/// A host's `End` has this if it says when the values go. That of a bare id does not.
 #[diagnostic::on_unimplemented(
     message = "a bare `ById` cannot be stored on, as the next owner of the id would inherit the values",
     label = "nothing says when this id's values go",

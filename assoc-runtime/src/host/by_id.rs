@@ -14,6 +14,8 @@ use super::id::{IdHost, IdRef};
 use crate::hash::hash_id;
 use crate::table::{self, IdEntry};
 
+type Invariant<T> = PhantomData<fn(T) -> T>;
+
 /// A host named by an id: a handle's number, a task id, an address from C.
 ///
 /// `Tag` is any type. Declare one of your own: it keeps your `7u64`, and your guards, apart from
@@ -57,7 +59,7 @@ pub struct ById<Tag: ?Sized, Id = (), Table = GlobalTable, End = Bare> {
     tag: PhantomData<fn() -> *const Tag>,
     table: PhantomData<Table>,
     /// `new` and `watch` check that the id and the probe are `Send + Sync`. A subtype need not be.
-    invariant: PhantomData<fn(Id, End) -> (Id, End)>,
+    invariant: Invariant<(Id, End)>,
 }
 
 #[derive(Clone, Copy)]

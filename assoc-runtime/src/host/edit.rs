@@ -15,7 +15,7 @@ pub struct Edit<'host> {
     /// What to store, or `None` to unset. Once the edit is done, it is what was there before.
     pub(crate) value: Option<Association>,
     pub(crate) expected: Expected,
-    listing: Option<&'host Listing<'host>>,
+    listing: Option<&'host ListJoin<'host>>,
     /// The id of a record that the edit has emptied.
     emptied_id: Option<Arc<IdEntry>>,
     /// Whether it has given the sweeper something new to watch.
@@ -45,7 +45,7 @@ pub enum Outcome {
 
 /// How a host joins the list of a property that has one.
 #[derive(Clone, Copy)]
-pub(crate) struct Listing<'host> {
+pub(crate) struct ListJoin<'host> {
     pub(crate) set_through: TypeId,
     pub(crate) host: &'host dyn JoinsLists,
 }
@@ -56,13 +56,13 @@ impl<'host> Edit<'host> {
         key: &'static KeyInfo,
         value: Option<Association>,
         expected: Expected,
-        listing: Option<&'host Listing<'host>>,
+        listing: Option<&'host ListJoin<'host>>,
     ) -> Self {
         Self { key, value, expected, listing, emptied_id: None, wakes_sweeper: false }
     }
 
     #[inline]
-    pub(super) fn storing(new: Association, listing: Option<&'host Listing<'host>>) -> Self {
+    pub(super) fn storing(new: Association, listing: Option<&'host ListJoin<'host>>) -> Self {
         Self::new(new.key(), Some(new), Expected::Anything, listing)
     }
 
@@ -76,7 +76,7 @@ impl<'host> Edit<'host> {
         let stored = associations.and_then(|associations| associations.get(self.key));
         let is_expected = match self.expected {
             Expected::Anything => true,
-            Expected::Unset(_) => stored.is_none_or(Association::is_dead_link),
+            Expected::Unset(_) => stored.is_none_or(Association::is_dead_weak_link),
             Expected::Cell(cell) => stored.and_then(Association::cell_address) == cell,
         };
         if !is_expected {
@@ -97,7 +97,7 @@ impl<'host> Edit<'host> {
     #[inline(always)]
     pub(super) fn after_store(&mut self, table: Table, shard: &mut Shard, host: Locator) {
         if self.listing.is_some() || self.key.is_weak_link() {
-            let was_unset = self.value.as_ref().is_none_or(Association::is_dead_link);
+            let was_unset = self.value.as_ref().is_none_or(Association::is_dead_weak_link);
             // A host that replaces its value keeps its place in the list.
             let listing = self.listing.filter(|_| was_unset);
             self.wakes_sweeper |= join_and_watch(table, shard, host, self.key, listing);
@@ -123,7 +123,7 @@ impl<'host> Edit<'host> {
 
     /// Releases what was replaced, or what was not stored.
     #[inline(always)]
-    pub(crate) fn release(self) {
+    pub(crate) fn release_leftovers(self) {
         let Self { value, emptied_id, .. } = self;
         if let Some(association) = value {
             release_association(association);
@@ -138,7 +138,7 @@ fn join_and_watch(
     shard: &mut Shard,
     host: Locator,
     key: &KeyInfo,
-    listing: Option<&Listing<'_>>,
+    listing: Option<&ListJoin<'_>>,
 ) -> bool {
     if let Some(listing) = listing {
         let member = Member {

@@ -9,7 +9,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use super::bounds::GlobalTable;
 use super::id::{IdRef, is_entry_of};
-use crate::sweep::{evict, records, release_remains};
+use crate::sweep::{evict, records, release_removed};
 use crate::table::{Guard, IdEntry, Remains, Shard, Table, closing};
 
 /// The guard that [`ById::remove_on_drop`](crate::ById::remove_on_drop) returns. It stands for one
@@ -108,7 +108,7 @@ fn end_owner(table: Table, hash: u64, owner: usize) {
 impl Displaced {
     fn release(self, table: Table) {
         if let Some(remains) = self.remains {
-            release_remains(table, remains);
+            release_removed(table, remains);
         }
         drop(self.guard);
     }

@@ -17,7 +17,7 @@ mod pointer;
 
 pub use bounds::{Holds, Host, Stores};
 pub use by_id::ById;
-pub(crate) use edit::{Edit, Expected, Listing, Outcome, remove_cell};
+pub(crate) use edit::{Edit, Expected, ListJoin, Outcome, remove_cell};
 pub(crate) use every_host::{clear, clears_so_far, list};
 pub use guard::RemoveOnDrop;
 pub use identity::Identity;
@@ -67,7 +67,7 @@ impl HostRef<'_> {
         }
     }
 
-    /// The one way to add or remove an association.
+    /// Adds, replaces or removes an association, if what the edit expects is there.
     #[inline(always)]
     pub(crate) fn edit(self, edit: &mut Edit<'_>) -> Outcome {
         match self {
@@ -77,9 +77,9 @@ impl HostRef<'_> {
         }
     }
 
-    /// An `edit` that stores `new` and releases what was there, in fewer instructions.
+    /// What a setter does: an `edit` that stores `new` whatever is there, and releases that.
     #[inline(always)]
-    pub(crate) fn store(self, new: Association, listing: Option<&Listing<'_>>) {
+    pub(crate) fn store(self, new: Association, listing: Option<&ListJoin<'_>>) {
         match self {
             Self::Pointer(host) => host.store(new, listing),
             Self::Id(host) => host.store(new, listing),

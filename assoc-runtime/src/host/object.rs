@@ -78,7 +78,7 @@ fn remove_record(tracker: &Tracker, address: NonZeroUsize) {
     }
 
     let _guard = AbortIfRefused(&tracker.has_record);
-    PointerRef { table: Table::Global, address, is_tiny: false, host: tracker }.remove_all();
+    PointerRef { table: Table::Global, address, is_tiny: false, pointer: tracker }.remove_all();
 }
 
 impl Tracker {
@@ -130,7 +130,12 @@ impl<T> HostKind for Object<T> {
     fn host_ref(&self) -> HostRef<'_> {
         let tracker = &self.0.tracker;
         let pointer = |address, host| {
-            HostRef::Pointer(PointerRef { table: Table::Global, address, is_tiny: false, host })
+            HostRef::Pointer(PointerRef {
+                table: Table::Global,
+                address,
+                is_tiny: false,
+                pointer: host,
+            })
         };
         if tracker.is_at_home() {
             pointer(tracker.address(), tracker)

@@ -43,9 +43,10 @@ impl<Kind, V, Closure: Fn() -> Case<Kind, V, ()>> Chooses<Kind, V> for Closure {
 /// A list of cases without a payload.
 type Else<Kind, V, Rest = ()> = Or<Kind, V, (), Rest>;
 
-type Kinds<V> = Else<Copyable, V, Else<Plain, V, Else<Shared, V, OtherKinds<V>>>>;
+type Kinds<V> = Else<Copyable, V, Else<PlainAllocation, V, Else<Shared, V, OtherKinds<V>>>>;
 type OtherKinds<V> = Else<Linking, V, Else<Otherwise, V>>;
 
+/// The first that fits wins: `Copyable`, `PlainAllocation`, `Shared`, `Linking`, `Otherwise`.
 pub fn kind<V>() -> Kinds<V> {
     or((), or((), or((), or((), or((), ())))))
 }
@@ -75,7 +76,7 @@ impl<V: Copy> ValueKind<V> for Copyable {
 }
 
 /// The types that have a `Drop`, but run no code of the user's in it.
-pub enum Plain {}
+pub enum PlainAllocation {}
 
 pub trait PlainContents {}
 
@@ -88,9 +89,9 @@ impl PlainContents for CStr {}
 
 macro_rules! plain {
     ($value:ty $(, T: $($bound:tt)+)?) => {
-        impl$(<T: $($bound)+>)? Fits<$value> for Plain {}
+        impl$(<T: $($bound)+>)? Fits<$value> for PlainAllocation {}
 
-        impl$(<T: $($bound)+>)? ValueKind<$value> for Plain {
+        impl$(<T: $($bound)+>)? ValueKind<$value> for PlainAllocation {
             const IS_PLAIN: bool = true;
         }
     };
@@ -103,9 +104,9 @@ plain!(CString);
 plain!(Vec<T>, T: Copy);
 plain!(Box<T>, T: PlainContents + ?Sized);
 
-impl<T: PlainContents + ?Sized> Fits<Arc<T>> for Plain {}
+impl<T: PlainContents + ?Sized> Fits<Arc<T>> for PlainAllocation {}
 
-impl<T: PlainContents + ?Sized> ValueKind<Arc<T>> for Plain {
+impl<T: PlainContents + ?Sized> ValueKind<Arc<T>> for PlainAllocation {
     const IS_PLAIN: bool = true;
     const DUPLICATE: Option<fn(&Arc<T>) -> Arc<T>> = Some(Arc::clone);
 

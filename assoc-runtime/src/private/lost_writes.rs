@@ -42,9 +42,9 @@ impl<K, V> Fits<BTreeMap<K, V>> for Collections where BTreeMap<K, V>: Clone {}
 impl<T, S> Fits<HashSet<T, S>> for Collections where HashSet<T, S>: Clone {}
 impl<K, V, S> Fits<HashMap<K, V, S>> for Collections where HashMap<K, V, S>: Clone {}
 
-pub enum Copyable {}
+pub enum IsCopy {}
 
-impl<V: Copy> Fits<V> for Copyable {}
+impl<V: Copy> Fits<V> for IsCopy {}
 
 pub enum Cloneable {}
 
@@ -55,7 +55,7 @@ pub struct Passing<Kind>(PhantomData<Kind>);
 
 impl<Kind: Fits<V>, V> Fits<V> for Passing<Kind> {}
 
-type Pass<Kind, V, Rest> = Or<Passing<Kind>, V, (), Rest>;
+type Accepted<Kind, V, Rest> = Or<Passing<Kind>, V, (), Rest>;
 type Refuse<Kind, V> = Or<Kind, V, (), Or<Otherwise, V, ()>>;
 
 /// For a property that something can write to. Only a collection is refused.
@@ -65,8 +65,11 @@ pub fn writable_default<V>() -> Refuse<Collections, V> {
 }
 
 /// Cells, loans and what is not `Clone` pass here, as `advice::owned_value` has better errors for them.
-type ReadonlyCases<V> =
-    Pass<Copyable, V, Pass<Shared, V, Pass<Cells, V, Pass<Loans, V, Refuse<Cloneable, V>>>>>;
+type ReadonlyCases<V> = Accepted<
+    IsCopy,
+    V,
+    Accepted<Shared, V, Accepted<Cells, V, Accepted<Loans, V, Refuse<Cloneable, V>>>>,
+>;
 
 /// For a property that nothing can write to. All is refused but `Copy` values and shared pointers.
 #[inline]

@@ -7,7 +7,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::advice::Impossible;
-use crate::host::{Holds, Listable, Listing, Stores};
+use crate::host::{Holds, ListJoin, Listable, Stores};
 use crate::property::{Cloned, InPlace, OnLoan, Property, PropertyKey, Storage};
 
 /// A property that hands out its values as `S` says.
@@ -53,7 +53,8 @@ impl<S> Unscoped<S> {
 #[diagnostic::on_unimplemented(
     message = "this getter returns a clone of the value, but `{V}` is not `Clone`",
     label = "cannot be cloned",
-    note = "return `Lent<{V}>`, which needs no clone, or keep the value in an `Arc` or `Rc`"
+    note = "return `Lent<{V}>`, which needs no clone, or keep the value in an `Arc` or `Rc`",
+    note = "to change such a value in place, return `Lent<Mutex<{V}>>`, without the option `mutable`"
 )]
 pub trait Serves<V, Checked> {}
 
@@ -76,7 +77,7 @@ pub trait IntoHost<'host> {
 
 pub struct AnyHost<'host, H: ?Sized> {
     host: Option<&'host H>,
-    listing: Option<Listing<'host>>,
+    listing: Option<ListJoin<'host>>,
     /// The listing hands the host out as the `H` that it was made with. A supertype could be `Send`
     /// where that is not.
     invariant: PhantomData<*mut H>,
@@ -115,7 +116,7 @@ pub fn listed<'host, Owner: ?Sized, As, H: Listable<As>>(
     host: impl IntoHost<'host, Host = H>,
 ) -> AnyHost<'host, H> {
     let host = host.into_host().host;
-    let listing = host.map(|host| Listing { set_through: set_through::<Owner, As>(), host });
+    let listing = host.map(|host| ListJoin { set_through: set_through::<Owner, As>(), host });
     AnyHost { host, listing, invariant: PhantomData }
 }
 

@@ -23,8 +23,8 @@ pub struct Layout<V> {
 
 /// The half of a layout that has a type. Its function pointers make it invariant in `V`.
 pub(super) struct Values<V> {
-    pub(super) place: Place,
-    /// Also gives back a pointer of which it keeps only a `Weak`.
+    pub(super) packing: Packing,
+    /// Turns a value into a word. For a weak link it also gives the value back, and otherwise `None`.
     pub(super) pack: fn(V) -> (Word, Option<V>),
     /// Reads the value out of a word, and runs no code of the user's. So it needs no loan.
     pub(super) copy_out: Option<unsafe fn(&Word) -> Option<V>>,
@@ -32,7 +32,7 @@ pub(super) struct Values<V> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
+pub(super) enum Packing {
     /// The word is a `V`.
     Inline,
     /// It is a cell of a `V`.
@@ -50,7 +50,9 @@ pub trait ValueKind<V> {
     /// Makes another, and runs no code of the user's. Such a `V` has no interior mutability.
     const DUPLICATE: Option<fn(&V) -> V> = None;
 
-    fn drop_value(_: V) {}
+    fn drop_value(value: V) {
+        drop(value);
+    }
 }
 
 /// Nothing is known, as under a `Key` or in generic code.
@@ -85,10 +87,10 @@ impl<V: 'static> Layout<V> {
                 is_cell: false,
                 is_plain: Kind::IS_PLAIN,
                 release: if mem::needs_drop::<V>() { Some(release) } else { None },
-                is_dead_link: None,
+                is_dead_weak_link: None,
             },
             values: Values {
-                place: Place::Inline,
+                packing: Packing::Inline,
                 pack: |value| (Word::new(value), None),
                 // SAFETY: as above.
                 copy_out: Some(|word| Some(Kind::DUPLICATE?(unsafe { word.get() }))),
@@ -107,10 +109,10 @@ impl<V: 'static> Layout<V> {
                 is_cell: true,
                 is_plain: Kind::IS_PLAIN,
                 release: Some(release_cell),
-                is_dead_link: None,
+                is_dead_weak_link: None,
             },
             values: Values {
-                place: Place::Cell,
+                packing: Packing::Cell,
                 pack: |value| (new_cell::<V, Kind>(value), None),
                 copy_out: if Kind::DUPLICATE.is_some() { Some(copy_out) } else { None },
                 drop_value: Kind::drop_value,
@@ -131,10 +133,10 @@ impl<V: 'static> Layout<V> {
                 is_cell: true,
                 is_plain: Kind::IS_PLAIN,
                 release: Some(release),
-                is_dead_link: None,
+                is_dead_weak_link: None,
             },
             values: Values {
-                place: Place::Lockable,
+                packing: Packing::Lockable,
                 pack: |value| (new_lockable(Some(value), Kind::drop_value), None),
                 copy_out: None,
                 drop_value: Kind::drop_value,
@@ -172,11 +174,13 @@ impl<V: 'static> Layout<V> {
                 is_cell: is_cell::<V>(NEEDS_CELL),
                 is_plain: true,
                 release: Some(if is_cell::<V>(NEEDS_CELL) { release_cell } else { release_inline }),
-                // SAFETY: as above.
-                is_dead_link: Some(|word| !V::is_alive(unsafe { weak_in::<V>(word, NEEDS_CELL) })),
+                is_dead_weak_link: Some(|word| {
+                    // SAFETY: as above.
+                    !V::is_alive(unsafe { weak_in::<V>(word, NEEDS_CELL) })
+                }),
             },
             values: Values {
-                place: Place::Weak,
+                packing: Packing::Weak,
                 pack,
                 // SAFETY: as above.
                 copy_out: Some(|word| V::upgrade(unsafe { weak_in::<V>(word, NEEDS_CELL) })),

@@ -41,7 +41,7 @@ struct Holding {
 }
 
 /// A locked cell of a `V`.
-pub(super) struct Held<V> {
+pub(super) struct LockedCell<V> {
     holding: Holding,
     value: NonNull<Option<V>>,
     invariant: PhantomData<*mut V>,
@@ -51,7 +51,7 @@ pub(super) struct Held<V> {
 ///
 /// It dereferences mutably. It holds a lock of this one value, which a panic does not poison. While
 /// it lives, other threads' accessors of this property on this host wait, and this thread's panic,
-/// as with a `RefCell`. It is not `Send`, so drop it before an `.await`.
+/// as with a `RefCell`. It is not `Send`, so end its block before an `.await`.
 ///
 /// For a property without a default or a fallback it is a `Locked<Option<V>>`, and a `None` that is
 /// left in it unsets the property.
@@ -84,7 +84,7 @@ pub struct Locked<V> {
 #[diagnostic::on_unimplemented(
     message = "the result of `x_mut()` holds a lock, so it cannot go to another thread",
     label = "not `Send`",
-    note = "drop it before an `.await`; or send the host, and call `x_mut()` on the other thread"
+    note = "put it in a block that ends before any `.await`; or send the host, and call `x_mut()` on the other thread"
 )]
 pub trait MayLeaveItsThread {}
 
@@ -135,7 +135,7 @@ impl<V> Drop for Lockable<V> {
     }
 }
 
-impl<V> Held<V> {
+impl<V> LockedCell<V> {
     /// Waits for other threads, and panics if this one has the lock already.
     #[inline]
     pub(super) fn lock(cell: Lent<Lockable<V>>, key: &KeyInfo) -> Self {
@@ -211,7 +211,7 @@ impl Holding {
         let edit = remove_cell(table, host, key, self.cell.address());
         self.lock().is_detached.store(true, Relaxed);
         drop(self);
-        edit.release();
+        edit.release_leftovers();
     }
 }
 

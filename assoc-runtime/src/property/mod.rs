@@ -18,6 +18,6 @@ mod storage;
 pub use copy::CopyFrom;
 pub use layout::{Layout, PropertyKey, UnknownKind, ValueKind};
 pub use locked::Locked;
-pub use operations::{Lending, Owned, Property};
+pub use operations::Property;
 pub use pointer::Pointer;
 pub use storage::{Cloned, InPlace, OnLoan, Storage};

@@ -5,10 +5,10 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 use super::layout::PropertyKey;
-use super::locked::{Held, Locked};
+use super::locked::{Locked, LockedCell};
 use super::slot::{Current, Seen, Slot};
-use super::storage::{Cloned, InPlace, OnLoan, Storage};
-use crate::host::{self, Expected, Holds, Host, HostRef, Listing, Outcome, clears_so_far};
+use super::storage::{InPlace, Storage};
+use crate::host::{self, Expected, Holds, Host, HostRef, ListJoin, Outcome, clears_so_far};
 use crate::sync::after_dropping;
 use crate::table::Association;
 
@@ -19,11 +19,6 @@ pub struct Property<'host, V: 'static, S> {
     slot: Slot<'host, V>,
     storage: PhantomData<S>,
 }
-
-/// A property whose getter returns a clone.
-pub type Owned<'host, V> = Property<'host, V, Cloned>;
-/// One whose getter returns a `Lent`.
-pub type Lending<'host, V> = Property<'host, V, OnLoan>;
 
 impl<'host, V, S> Property<'host, V, S> {
     #[inline(always)]
@@ -36,7 +31,7 @@ impl<'host, V, S> Property<'host, V, S> {
     pub(crate) fn of_optional(
         key: &'static PropertyKey<V>,
         host: Option<&'host (impl Holds<V> + ?Sized)>,
-        listing: Option<Listing<'host>>,
+        listing: Option<ListJoin<'host>>,
     ) -> Self {
         let mut slot = match host {
             Some(host) => Slot::new(key, host),
@@ -111,8 +106,8 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
     pub fn unset(self) -> bool {
         let mut edit = self.slot.new_edit(None, Expected::Anything);
         S::edit(&self.slot, &mut edit);
-        let was_set = edit.value.as_ref().is_some_and(|old| !old.is_dead_link());
-        edit.release();
+        let was_set = edit.value.as_ref().is_some_and(|old| !old.is_dead_weak_link());
+        edit.release_leftovers();
         was_set
     }
 
@@ -142,7 +137,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
             let mut edit = self.slot.new_edit(new, unchanged);
             if S::edit(&self.slot, &mut edit) != Outcome::Unexpected {
                 drop(current);
-                edit.release();
+                edit.release_leftovers();
                 let output = seen.and_then(|seen| self.output(seen));
                 return after_dropping((target, update), output);
             }
@@ -165,7 +160,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         new.expect("the closure gave a value")
     }
 
-    /// Each living host that got the property with a [`Listing`] of this `set_through`.
+    /// Each living host that got the property with a [`ListJoin`] of this `set_through`.
     pub(crate) fn list<H: Clone + 'static>(
         key: &'static PropertyKey<V>,
         set_through: TypeId,
@@ -190,7 +185,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
             Outcome::Done => edit.value.take(),
             Outcome::Unexpected | Outcome::NotKept => None,
         };
-        edit.release();
+        edit.release_leftovers();
         self.output(self.slot.key.open(old?)?)
     }
 
@@ -212,7 +207,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
                 return after_dropping((ours, edit, target), other);
             }
         }
-        edit.release();
+        edit.release_leftovers();
         after_dropping(target, ours)
     }
 }
@@ -232,7 +227,7 @@ impl<V> Property<'_, V, InPlace> {
 
     /// The lock is taken after the store, as that may run destructors that use this property.
     #[cold]
-    fn store_and_lock(&self, first_value: &mut dyn FnMut() -> Option<V>) -> Held<V> {
+    fn store_and_lock(&self, first_value: &mut dyn FnMut() -> Option<V>) -> LockedCell<V> {
         let key = self.slot.key;
         loop {
             let expected = Expected::Unset(clears_so_far(&key.info));
@@ -242,8 +237,8 @@ impl<V> Property<'_, V, InPlace> {
             };
             let mut edit = self.slot.new_edit(Some(new), expected);
             let outcome = self.slot.host.edit(&mut edit);
-            edit.release();
-            let held = Held::lock(ours, &key.info);
+            edit.release_leftovers();
+            let held = LockedCell::lock(ours, &key.info);
             if outcome == Outcome::NotKept || (outcome == Outcome::Done && !held.is_detached()) {
                 return held;
             }

@@ -5,16 +5,16 @@
 
 use std::{mem, ptr};
 
-use super::layout::{Place, PropertyKey, new_lockable};
+use super::layout::{Packing, PropertyKey, new_lockable};
 use super::locked::Lockable;
-use crate::host::{Edit, Expected, Holds, Host, HostRef, Listing};
+use crate::host::{Edit, Expected, Holds, Host, HostRef, ListJoin};
 use crate::sync::{Counted, Lent, Loan, in_bounded_stack};
 use crate::table::{Association, Found, Word};
 
 pub struct Slot<'host, V: 'static> {
     pub(super) key: &'static PropertyKey<V>,
     pub(super) host: HostRef<'host>,
-    pub(super) listing: Option<Listing<'host>>,
+    pub(super) listing: Option<ListJoin<'host>>,
 }
 
 /// A value as it can be taken along from under the lock.
@@ -57,19 +57,19 @@ impl<'host, V> Slot<'host, V> {
 
     pub(super) fn is_set(&self) -> bool {
         // SAFETY: it is valid until the closure lets go of `found`.
-        let is_dead_link =
-            |found: Found| Some(unsafe { found.association.as_ref() }.is_dead_link());
-        self.host.read(&self.key.info, is_dead_link) == Some(false)
+        let is_dead_weak_link =
+            |found: Found| Some(unsafe { found.association.as_ref() }.is_dead_weak_link());
+        self.host.read(&self.key.info, is_dead_weak_link) == Some(false)
     }
 
     pub(super) fn current(&self) -> Option<Current<V>> {
         let values = &self.key.values;
-        assert!(self.key.info.words.is_cell && values.place != Place::Lockable);
+        assert!(self.key.info.words.is_cell && values.packing != Packing::Lockable);
         self.host.read(&self.key.info, |Found { association, entered }| {
             // SAFETY: it is the key's, and valid until `entered` is left. Its word is a cell.
             unsafe {
                 let word = association.as_ref().word();
-                let upgrade = values.copy_out.filter(|_| values.place == Place::Weak);
+                let upgrade = values.copy_out.filter(|_| values.packing == Packing::Weak);
                 let target = upgrade.map(|upgrade| upgrade(word));
                 Some(Current { target, cell: Loan::new(word.get::<Counted>(), entered) })
             }
@@ -79,12 +79,15 @@ impl<'host, V> Slot<'host, V> {
     /// The short way to set: swaps with the stored value, unless there is none or it is on loan.
     #[inline(always)]
     pub(super) fn try_overwrite(&self, value: &mut V) -> bool {
-        let place = self.key.values.place;
+        let packing = self.key.values.packing;
+        if !matches!(packing, Packing::Inline | Packing::Cell) {
+            return false;
+        }
         let mut swap = |association: &mut Association| {
             // SAFETY: it is the key's, and a writer has settled every loan. A `V` is left there.
             let stored = unsafe {
                 let word = association.word_mut();
-                if place == Place::Inline {
+                if packing == Packing::Inline {
                     Some(word.get_mut::<V>())
                 } else {
                     word.get_mut::<Counted>().get_mut::<V>()
@@ -94,8 +97,7 @@ impl<'host, V> Slot<'host, V> {
             mem::swap(stored, value);
             true
         };
-        matches!(place, Place::Inline | Place::Cell)
-            && self.host.overwrite(&self.key.info, &mut swap)
+        self.host.overwrite(&self.key.info, &mut swap)
     }
 
     #[inline(always)]
@@ -105,7 +107,8 @@ impl<'host, V> Slot<'host, V> {
 }
 
 impl<V: 'static> PropertyKey<V> {
-    /// Also gives back a pointer of which the association is only a weak link.
+    /// Packs a value under this key. A weak link does not own its pointer, so that comes back too,
+    /// for the caller to drop after the store.
     #[inline]
     pub(super) fn associate(&'static self, value: V) -> (Association, Option<V>) {
         let (word, target) = (self.values.pack)(value);
@@ -115,7 +118,7 @@ impl<V: 'static> PropertyKey<V> {
 
     /// For `x_mut`, which may start from nothing.
     pub(super) fn associate_lockable(&'static self, value: Option<V>) -> Association {
-        assert!(self.values.place == Place::Lockable);
+        assert!(self.values.packing == Packing::Lockable);
         // SAFETY: that is how the key's layout makes its words.
         unsafe { Association::new(&self.info, new_lockable(value, self.values.drop_value)) }
     }
@@ -146,12 +149,12 @@ impl<V: 'static> PropertyKey<V> {
     /// For an association that has left the table.
     pub(super) fn open(&self, association: Association) -> Option<Seen<V>> {
         assert!(association.is_of(&self.info));
-        match self.values.place {
-            Place::Cell | Place::Lockable => {
+        match self.values.packing {
+            Packing::Cell | Packing::Lockable => {
                 // SAFETY: just checked.
                 Some(unsafe { self.lent(Loan::counted(association.into_cell())) })
             }
-            Place::Inline | Place::Weak => self.see(&association, true),
+            Packing::Inline | Packing::Weak => self.see(&association, true),
         }
     }
 
@@ -159,16 +162,20 @@ impl<V: 'static> PropertyKey<V> {
     /// The association is this key's, and valid as [`Found`] says.
     #[inline(always)]
     unsafe fn see_found(&self, found: Found, wants_copy: bool) -> Option<Seen<V>> {
+        // `entered` keeps writers out of the shard until this returns.
         let Found { association, entered } = found;
         // SAFETY: the caller's promise. Only cells lack a `copy_out`.
         unsafe {
             let word = association.as_ref().word();
             // Most reads are of a number. Only a `Copy` value is inline and has nothing to drop.
-            if Word::fits::<V>() && !mem::needs_drop::<V>() && self.values.place == Place::Inline {
+            if Word::fits::<V>()
+                && !mem::needs_drop::<V>()
+                && self.values.packing == Packing::Inline
+            {
                 return Some(Seen::Value(ptr::read(word.get())));
             }
             match self.values.copy_out {
-                Some(copy_out) if wants_copy || self.values.place != Place::Cell => {
+                Some(copy_out) if wants_copy || self.values.packing != Packing::Cell => {
                     copy_out(word).map(Seen::Value)
                 }
                 _ => Some(self.lent(Loan::new(word.get::<Counted>(), entered))),
@@ -182,8 +189,8 @@ impl<V: 'static> PropertyKey<V> {
     unsafe fn lent(&self, cell: Loan) -> Seen<V> {
         // SAFETY: the caller's promise.
         unsafe {
-            match self.values.place {
-                Place::Lockable => Seen::Lockable(Lent::new(cell)),
+            match self.values.packing {
+                Packing::Lockable => Seen::Lockable(Lent::new(cell)),
                 _ => Seen::Cell(Lent::new(cell)),
             }
         }

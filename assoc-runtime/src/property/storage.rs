@@ -1,6 +1,6 @@
 //! The three ways in which a property hands out its value: as a clone, on loan, or locked in place.
 
-use super::locked::Held;
+use super::locked::LockedCell;
 use super::slot::{Seen, Slot};
 use crate::host::{Edit, Expected, Outcome};
 use crate::sync::{Lent, after_dropping};
@@ -75,7 +75,7 @@ impl<V: Clone + 'static> Storage<V> for InPlace {
         match Lent::unwrap_if_last(cell) {
             Ok(mut last) => last.take(),
             Err(cell) => {
-                let held = Held::lock(cell, key);
+                let held = LockedCell::lock(cell, key);
                 let clone = held.value().cloned();
                 after_dropping(held, clone)
             }
@@ -92,7 +92,7 @@ impl<V: Clone + 'static> Storage<V> for InPlace {
                 (Some(held), Expected::Unset(_)) if held.value().is_some() => {
                     return Outcome::Unexpected;
                 }
-                _ => Expected::Cell(held.as_ref().map(Held::cell_address)),
+                _ => Expected::Cell(held.as_ref().map(LockedCell::cell_address)),
             };
             let outcome = slot.host.edit(edit);
             edit.expected = expected;
@@ -108,17 +108,17 @@ impl<V: Clone + 'static> Storage<V> for InPlace {
     fn store(slot: &Slot<'_, V>, new: Association) {
         let mut edit = slot.new_edit(Some(new), Expected::Anything);
         Self::edit(slot, &mut edit);
-        edit.release();
+        edit.release_leftovers();
     }
 }
 
 impl<V> Slot<'_, V> {
     /// Locks the cell that a `mutable` property has now, if it has one.
     #[inline(always)]
-    pub(super) fn lock(&self) -> Option<Held<V>> {
+    pub(super) fn lock(&self) -> Option<LockedCell<V>> {
         loop {
             let Seen::Lockable(cell) = self.see(false)? else { unreachable!("it is `mutable`") };
-            let held = Held::lock(cell, &self.key.info);
+            let held = LockedCell::lock(cell, &self.key.info);
             if !held.is_detached() {
                 return Some(held);
             }

@@ -43,10 +43,10 @@ fn count_dead_in_last_batch(
     })
 }
 
-/// Shows the values of each dead host that has left the table and waits in a queue. `visit` runs
+/// Shows the values of each dead host that has left the table and is not released yet. `visit` runs
 /// under a lock.
 pub(crate) fn for_each_unreleased(table: Table, mut visit: impl FnMut(&Associations)) {
-    lanes::lock_queue(table, |queue| queue.iter().for_each(|dead| visit(&dead.associations)));
+    lanes::lock_known_dead(table, |known| known.iter().for_each(|dead| visit(&dead.associations)));
     if table == Table::Global {
         sweeper::for_each_waiting(|dead| visit(&dead.associations));
     }

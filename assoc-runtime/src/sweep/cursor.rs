@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::schedule::{Entry, Schedule};
+use super::schedule::{LaneEntry, Schedule};
 use super::{Looks, lanes};
 use crate::sync::shim::LANES;
 use crate::table::Table;
@@ -36,7 +36,7 @@ impl Cursor {
             Some(ahead) => self.ahead = Some(self.walk(schedule, ahead, budget, &mut looks)),
             None => {
                 schedule.look_at_young(&mut looks);
-                self.ahead = Some(0..schedule.now + 1);
+                self.ahead = Some(0..schedule.additions + 1);
             }
         });
         if self.ahead.as_ref().is_none_or(Range::is_empty) {
@@ -51,10 +51,7 @@ impl Cursor {
         looks
     }
 
-    /// Looks at the next hosts of one batch, and returns the times that are then still ahead.
-    ///
-    /// Once it has found a dead host or an id, it stops at the next living pointer. Releasing what
-    /// it has found may kill that one.
+    /// Looks at the next hosts of one batch, and returns the times of birth that are then still ahead.
     fn walk(
         &self,
         schedule: &mut Schedule,
@@ -70,56 +67,57 @@ impl Cursor {
         let Some(index) = index else { return 0..0 };
         let batch = schedule.batch_mut(index);
         let place_of = |time| batch.entries.partition_point(|entry| entry.born() < time);
-        let mut places = place_of(ahead.start)..place_of(ahead.end);
+        let places = place_of(ahead.start)..place_of(ahead.end);
 
-        // Mostly that is all of them, and this is the fastest way past.
         let next = batch.entries.range(places.clone());
-        let is_living = |entry: &&Entry| entry.watched.is_living_pointer();
-        if self.is_towards_old {
-            looks.count = next.rev().take(budget).take_while(is_living).count();
-            places.end -= looks.count;
-        } else {
-            looks.count = next.take(budget).take_while(is_living).count();
-            places.start += looks.count;
-        }
-
-        let mut dead = 0;
-        let mut has_met_id = false;
-        while looks.count < budget && !places.is_empty() {
-            let place = if self.is_towards_old { places.end - 1 } else { places.start };
-            let watched = &batch.entries[place].watched;
-            if watched.is_dead_pointer() {
-                dead += 1;
-            } else if dead > 0 {
-                break;
-            } else if let Some(question) = watched.question() {
-                has_met_id |= question.is_id();
-                looks.found.push(question);
-            } else if has_met_id {
-                break;
-            }
-            if self.is_towards_old {
-                places.end -= 1;
-            } else {
-                places.start += 1;
-            }
-            looks.count += 1;
-        }
-
-        // The dead are the last that it has passed.
         let (still_ahead, dead_places) = if self.is_towards_old {
-            let next = places.clone().next_back();
-            let end = next.map_or(batch.oldest, |next| batch.entries[next].born() + 1);
-            (ahead.start..end, places.end..places.end + dead)
+            let dead = look_along(next.rev().take(budget), looks);
+            let left = places.start..places.end - looks.count;
+            let youngest_left = batch.entries.range(left.clone()).next_back();
+            let end = youngest_left.map_or(batch.oldest, |entry| entry.born() + 1);
+            (ahead.start..end, left.end..left.end + dead)
         } else {
-            let next = places.clone().next();
-            let start = next.map_or(batch.youngest + 1, |next| batch.entries[next].born());
-            (start..ahead.end, places.start - dead..places.start)
+            let dead = look_along(next.take(budget), looks);
+            let left = places.start + looks.count..places.end;
+            let oldest_left = batch.entries.range(left.clone()).next();
+            let start = oldest_left.map_or(batch.youngest + 1, LaneEntry::born);
+            (start..ahead.end, left.start - dead..left.start)
         };
+        let dead = dead_places.len();
         if dead > 0 {
-            looks.found.extend(batch.entries.drain(dead_places).map(|entry| entry.watched));
+            looks.suspects.extend(batch.entries.drain(dead_places).map(|entry| entry.watched));
             schedule.note_removal(index, dead);
         }
         still_ahead
     }
+}
+
+/// Counts its looks in `looks`, and returns how many of the last that it has passed are dead pointers.
+///
+/// Once it has found a dead host or an id, it stops at the next living pointer. Releasing what it has
+/// found may kill that one.
+fn look_along<'a>(
+    entries: impl Iterator<Item = &'a LaneEntry> + Clone,
+    looks: &mut Looks,
+) -> usize {
+    // Mostly that is all of them, and this is the fastest way past.
+    let living = entries.clone().take_while(|entry| entry.watched.is_living_pointer()).count();
+    looks.count = living;
+
+    let mut dead = 0;
+    let mut has_met_id = false;
+    for LaneEntry { watched, .. } in entries.skip(living) {
+        if watched.is_dead_pointer() {
+            dead += 1;
+        } else if dead > 0 {
+            break;
+        } else if let Some(question) = watched.question() {
+            has_met_id |= question.is_id();
+            looks.suspects.push(question);
+        } else if has_met_id {
+            break;
+        }
+        looks.count += 1;
+    }
+    dead
 }

@@ -1,4 +1,4 @@
-//! What sweeps keep for each table: its lanes, its patrol, and a queue of hosts known to be dead.
+//! What sweeps keep for each table: its lanes, its patrol, and the hosts that are known to be dead.
 //!
 //! A shard's lock comes before any of these, and the patrol's before a lane's. A thread's own are in
 //! `RefCell`s, and go as it exits. After that, the functions here find nothing.
@@ -11,13 +11,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use super::patrol::Patrol;
 use super::schedule::{Schedule, Watched};
 use crate::sync::shim::{LANES, Mutex, per_process, per_thread, repeat};
-use crate::sync::{FirstPanic, Inside, refuse_reentry};
-use crate::table::{Remains, Serial, Table, empty_local_table};
+use crate::sync::{FirstPanic, NoReentry, refuse_reentry};
+use crate::table::{LanePosition, Remains, Table, empty_local_table};
 
 struct GlobalLanes {
     lanes: [GlobalLane; LANES],
     patrol: Mutex<Patrol>,
-    queue: Mutex<Vec<Remains>>,
+    known_dead: Mutex<Vec<Remains>>,
     hints: Hints,
     /// How many threads have been given a lane.
     threads: AtomicUsize,
@@ -34,7 +34,7 @@ struct GlobalLane {
 struct LocalLane {
     schedule: RefCell<Schedule>,
     patrol: RefCell<Patrol>,
-    queue: RefCell<Vec<Remains>>,
+    known_dead: RefCell<Vec<Remains>>,
     hints: Hints,
     released: Cell<usize>,
 }
@@ -42,7 +42,7 @@ struct LocalLane {
 /// What each addition reads, so that it need not take a lock to find that there is no work.
 #[repr(align(128))]
 struct Hints {
-    has_queued: AtomicBool,
+    has_known_dead: AtomicBool,
     has_credit: AtomicBool,
 }
 
@@ -58,7 +58,7 @@ per_process! {
             released: AtomicUsize::new(0),
         }; LANES],
         patrol: Mutex::new(Patrol::new()),
-        queue: Mutex::new(Vec::new()),
+        known_dead: Mutex::new(Vec::new()),
         hints: Hints::new(),
         threads: AtomicUsize::new(0),
     };
@@ -68,7 +68,7 @@ per_thread! {
     static LOCAL: LocalLane = LocalLane {
         schedule: RefCell::new(Schedule::new()),
         patrol: RefCell::new(Patrol::new()),
-        queue: RefCell::new(Vec::new()),
+        known_dead: RefCell::new(Vec::new()),
         hints: Hints::new(),
         released: Cell::new(0),
     };
@@ -77,23 +77,23 @@ per_thread! {
 
 impl Hints {
     const fn new() -> Self {
-        Self { has_queued: AtomicBool::new(false), has_credit: AtomicBool::new(false) }
+        Self { has_known_dead: AtomicBool::new(false), has_credit: AtomicBool::new(false) }
     }
 }
 
-pub(super) fn serial_of(lane: usize, born: u64) -> Option<Serial> {
-    Serial::new(born * LANES as u64 + lane as u64)
+pub(super) fn position_of(lane: usize, born: u64) -> Option<LanePosition> {
+    LanePosition::new(born * LANES as u64 + lane as u64)
 }
 
 /// Takes an entry out of its lane, unless it is not wanted. The caller is under a shard's lock.
 pub(super) fn remove_if(
     table: Table,
-    serial: Serial,
+    position: LanePosition,
     is_wanted: fn(&Watched) -> bool,
 ) -> Option<Watched> {
-    let lane = (serial.get() % LANES as u64) as usize;
-    let born = serial.get() / LANES as u64;
-    lock_under_shard(table, lane, |schedule| schedule.remove_if(born, is_wanted))?
+    let lane = (position.get() % LANES as u64) as usize;
+    let born = position.get() / LANES as u64;
+    lock_without_reentry_check(table, lane, |schedule| schedule.remove_if(born, is_wanted))?
 }
 
 /// The lane that this thread adds to. Threads get them in turn, so a few may share one.
@@ -127,13 +127,13 @@ pub(super) fn lock<R>(
     lane: usize,
     change: impl FnOnce(&mut Schedule) -> R,
 ) -> Option<R> {
-    let _inside = table.refuse_properties();
-    lock_under_shard(table, lane, change)
+    let _no_reentry = table.forbid_reentry();
+    lock_without_reentry_check(table, lane, change)
 }
 
-/// For a caller who refuses properties already.
+/// For a caller who has forbidden re-entry already, as under a shard's lock.
 #[inline(always)]
-pub(super) fn lock_under_shard<R>(
+pub(super) fn lock_without_reentry_check<R>(
     table: Table,
     lane: usize,
     change: impl FnOnce(&mut Schedule) -> R,
@@ -167,23 +167,23 @@ pub(super) fn lock_patrol<R>(table: Table, change: impl FnOnce(&mut Patrol) -> R
     }
 }
 
-pub(super) fn lock_queue<R>(
+pub(super) fn lock_known_dead<R>(
     table: Table,
     change: impl FnOnce(&mut Vec<Remains>) -> R,
 ) -> Option<R> {
-    let change_and_hint = |queue: &mut Vec<Remains>, hints: &Hints| {
-        let result = change(queue);
-        set_if_different(&hints.has_queued, !queue.is_empty());
+    let change_and_hint = |known_dead: &mut Vec<Remains>, hints: &Hints| {
+        let result = change(known_dead);
+        set_if_different(&hints.has_known_dead, !known_dead.is_empty());
         result
     };
     match table {
         Table::Global => {
-            let _inside = Inside::enter();
-            Some(change_and_hint(&mut GLOBAL.queue.lock(), &GLOBAL.hints))
+            let _no_reentry = NoReentry::begin();
+            Some(change_and_hint(&mut GLOBAL.known_dead.lock(), &GLOBAL.hints))
         }
         Table::Local => {
             let with_local = |local: &LocalLane| {
-                borrow(&local.queue, |queue| change_and_hint(queue, &local.hints))
+                borrow(&local.known_dead, |known_dead| change_and_hint(known_dead, &local.hints))
             };
             LOCAL.try_with(with_local).ok()
         }
@@ -191,20 +191,20 @@ pub(super) fn lock_queue<R>(
 }
 
 #[inline]
-pub(super) fn take_queued(table: Table, most: usize) -> Vec<Remains> {
-    if !has_queued(table) {
+pub(super) fn take_known_dead(table: Table, most: usize) -> Vec<Remains> {
+    if !has_known_dead(table) {
         return Vec::new();
     }
-    let take = |queue: &mut Vec<Remains>| match queue.len().checked_sub(most) {
-        Some(left @ 1..) => queue.split_off(left),
-        _ => mem::take(queue),
+    let take = |known_dead: &mut Vec<Remains>| match known_dead.len().checked_sub(most) {
+        Some(left @ 1..) => known_dead.split_off(left),
+        _ => mem::take(known_dead),
     };
-    lock_queue(table, take).unwrap_or_default()
+    lock_known_dead(table, take).unwrap_or_default()
 }
 
 #[inline]
-pub(super) fn has_queued(table: Table) -> bool {
-    hint(table, |hints| hints.has_queued.load(Relaxed))
+pub(super) fn has_known_dead(table: Table) -> bool {
+    hint(table, |hints| hints.has_known_dead.load(Relaxed))
 }
 
 #[inline]
@@ -256,7 +256,7 @@ impl Drop for LocalLane {
         // new record is made meanwhile, as that needs this lane.
         empty_local_table();
         let mut panics = FirstPanic::default();
-        for Remains { associations, id } in self.queue.take() {
+        for Remains { associations, id } in self.known_dead.take() {
             associations.for_each(|association| {
                 panics.catch(|| drop(association));
             });

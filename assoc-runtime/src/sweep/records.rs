@@ -7,7 +7,7 @@ use super::addition::watch_without_looking;
 use super::lanes;
 use super::schedule::{Question, Reservation, Watched};
 use crate::table::{
-    Association, Associations, IdEntry, KeyInfo, Locator, Remains, Serial, Shard, Table,
+    Association, Associations, IdEntry, KeyInfo, LanePosition, Locator, Remains, Shard, Table,
 };
 
 /// What has left a shard, to be dropped outside its lock.
@@ -19,8 +19,8 @@ pub(crate) struct Removed {
 }
 
 pub(crate) fn remove_record(table: Table, shard: &mut Shard, host: Locator) -> Option<Remains> {
-    let (remains, serial) = shard.remove(host)?;
-    unwatch(table, serial);
+    let (remains, position) = shard.remove(host)?;
+    unwatch(table, position);
     unwatch_weak_links(table, shard, host.address);
     Some(remains)
 }
@@ -48,8 +48,8 @@ pub(crate) fn watch_weak_links(table: Table, shard: &mut Shard, host: Locator) -
     if shard.with_weak_links.contains_key(&host.address) {
         return false;
     }
-    let serial = watch_without_looking(table, Watched::Other(Question::AreLinksAlive(host)));
-    shard.with_weak_links.extend(serial.map(|serial| (host.address, serial)));
+    let position = watch_without_looking(table, Watched::Other(Question::AreWeakLinksAlive(host)));
+    shard.with_weak_links.extend(position.map(|position| (host.address, position)));
     true
 }
 
@@ -57,7 +57,7 @@ pub(crate) fn watch_weak_links(table: Table, shard: &mut Shard, host: Locator) -
 pub(crate) fn watch_id(table: Table, shard: &mut Shard, host: Locator) {
     if let Some(record) = shard.id_mut(host) {
         let watched = Watched::id(Arc::downgrade(&record.entry));
-        record.serial = watch_without_looking(table, watched);
+        record.position = watch_without_looking(table, watched);
     }
 }
 
@@ -81,8 +81,8 @@ pub(super) fn remove_dead(table: Table, reservation: Reservation) -> Association
 pub(super) fn remove_if_dead(table: Table, address: NonZeroUsize) -> Option<Remains> {
     let host = Locator::of_pointer(address);
     table.write(host.hash, |shard| {
-        let serial = shard.pointer(host)?.serial?;
-        let watched = lanes::remove_if(table, serial, Watched::is_dead_pointer)?;
+        let position = shard.pointer(host)?.position?;
+        let watched = lanes::remove_if(table, position, Watched::is_dead_pointer)?;
         unwatch_weak_links(table, shard, address);
         let associations = shard.remove_pointer(host)?.associations;
         watched.end();
@@ -96,9 +96,9 @@ pub(super) fn remove_id(table: Table, entry: &IdEntry) -> Option<Remains> {
 }
 
 /// Returns the record if it is that of an id, and is now empty.
-pub(super) fn remove_dead_links(table: Table, host: Locator) -> Option<Remains> {
+pub(super) fn remove_dead_weak_links(table: Table, host: Locator) -> Option<Remains> {
     let find_dead = |shard: &Shard| {
-        shard.associations(host)?.iter().find(|one| one.is_dead_link()).map(Association::key)
+        shard.associations(host)?.iter().find(|one| one.is_dead_weak_link()).map(Association::key)
     };
     // A read leaves the shard's other readers alone, and mostly that is all.
     table.read(host.hash, find_dead)?;
@@ -128,8 +128,9 @@ fn unwatch_weak_links(table: Table, shard: &mut Shard, address: NonZeroUsize) {
     }
 }
 
-fn unwatch(table: Table, serial: Option<Serial>) {
-    if let Some(watched) = serial.and_then(|serial| lanes::remove_if(table, serial, |_| true)) {
+fn unwatch(table: Table, position: Option<LanePosition>) {
+    if let Some(watched) = position.and_then(|position| lanes::remove_if(table, position, |_| true))
+    {
         watched.end();
     }
 }

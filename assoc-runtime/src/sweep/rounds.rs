@@ -52,7 +52,7 @@ impl Rounds {
 
     /// How long the sweeper may sleep from now on. No `period` between two rounds is to be longer.
     pub(super) fn time_to_sleep(&self, now: Duration, period: Option<Duration>) -> Duration {
-        if !matches!(self.stage, Stage::BetweenRounds) || lanes::has_queued(Table::Global) {
+        if !matches!(self.stage, Stage::BetweenRounds) || lanes::has_known_dead(Table::Global) {
             return Duration::ZERO;
         }
         let quiet = self.ended_at.saturating_sub(self.active_at);
@@ -66,8 +66,8 @@ impl Rounds {
         self.active_at = now;
     }
 
-    /// Does a piece of the round, of up to `most` looks, and says whether that was the last. The
-    /// sweeper hands over to itself, so no destructor runs here.
+    /// Does a piece of the round, of up to `most` looks, and says whether that was the last.
+    /// Plain values are dropped here. The rest are handed over, for a later `Job::RunDestructors`.
     pub(super) fn look(&mut self, now: Duration, most: usize, asks_probes: bool) -> bool {
         let share = self.budget.min(most);
         let mut sweep = Sweep::handing_over(Table::Global);
@@ -96,9 +96,10 @@ impl Rounds {
         self.go_to_next_stage(now)
     }
 
-    /// Asks the lanes whether there were additions since the last call.
+    /// Asks the lanes whether there were additions since the last call. It may miss the first one in
+    /// a new lane, which then waits for the next round.
     pub(super) fn notice_additions(&mut self, now: Duration) {
-        let additions = lanes::each(Table::Global, |schedule| schedule.now).sum();
+        let additions = lanes::each(Table::Global, |schedule| schedule.additions).sum();
         if additions != self.additions {
             self.additions = additions;
             self.note_activity(now);

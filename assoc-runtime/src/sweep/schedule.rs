@@ -18,6 +18,7 @@ use crate::table::{AnyWeak, IdEntry, Locator};
 
 /// The age of the first look. Until then a host is *young*, and in no generation.
 pub(super) const YOUNG: usize = 4;
+const FIRST_GENERATION: usize = 0;
 const BATCH: usize = 120;
 /// With looks overdue by this long, the thread is taken to be in a pause.
 const LONG_OVERDUE: u64 = 256;
@@ -32,7 +33,7 @@ pub(crate) enum Watched {
 pub(crate) enum Question {
     IsOwnerAlive(Weak<IdEntry>),
     /// About the weak links of this record.
-    AreLinksAlive(Locator),
+    AreWeakLinksAlive(Locator),
 }
 
 /// The `Weak` of a host, which keeps any other host from getting its address.
@@ -41,20 +42,20 @@ pub(crate) enum Question {
 /// reservation that is merely dropped, as in a panic, lasts for good.
 pub(crate) struct Reservation(ManuallyDrop<AnyWeak>);
 
-pub(super) struct Entry {
+pub(super) struct LaneEntry {
     /// No two in a lane have the same.
     born: NonZeroU64,
     pub(super) watched: Watched,
 }
 
-const _: () = assert!(size_of::<Option<Entry>>() <= 32);
+const _: () = assert!(size_of::<Option<LaneEntry>>() <= 32);
 
 /// Entries that are looked at together, when the oldest has reached their generation's age.
 pub(super) struct Batch {
     /// No entry was born outside these times, and no other batch has one within them.
     pub(super) oldest: u64,
     pub(super) youngest: u64,
-    pub(super) entries: VecDeque<Entry>,
+    pub(super) entries: VecDeque<LaneEntry>,
 }
 
 #[derive(Clone, Copy)]
@@ -68,17 +69,18 @@ struct Generation {
     /// The oldest first. None is empty.
     batches: VecDeque<Batch>,
     /// The memory of the last batch that went, for the next that comes.
-    spare: Option<VecDeque<Entry>>,
+    spare: Option<VecDeque<LaneEntry>>,
 }
 
 pub(super) struct Schedule {
     /// How many additions there have been.
-    pub(super) now: u64,
-    /// No batch is due before this time, at which one of that generation was last found to be.
+    pub(super) additions: u64,
+    /// No batch is due for a look before this time.
     due: u64,
+    /// The generation of the batch that is due then, unless that has been emptied since.
     due_generation: usize,
     /// Each is at its time of birth, modulo the length.
-    young: [Option<Entry>; YOUNG],
+    young: [Option<LaneEntry>; YOUNG],
     /// The youngest first.
     generations: Vec<Generation>,
     /// How many entries the generations have.
@@ -87,8 +89,10 @@ pub(super) struct Schedule {
     ids: usize,
 }
 
-/// A batch spans a fifth of this at most. So its youngest host has lived for `0.8 × age`, and the
-/// manual lets the next look wait until `4 × age`.
+/// The age at which a generation's hosts get their look: 20, 80, 320 and so on.
+///
+/// The births in a batch span a fifth of that at most. So a survivor has lived for `0.8 × age`, and
+/// is looked at again by `4 × age`. That keeps the manual's promise of `4n + 32` more additions.
 const fn age_of_look(generation: usize) -> u64 {
     20 << (2 * generation)
 }
@@ -145,7 +149,7 @@ impl Reservation {
     }
 }
 
-impl Entry {
+impl LaneEntry {
     pub(super) fn born(&self) -> u64 {
         self.born.get()
     }
@@ -154,7 +158,7 @@ impl Entry {
 impl Generation {
     /// For the memory of a batch that has gone.
     #[inline]
-    fn recycle(&mut self, emptied: VecDeque<Entry>) {
+    fn recycle(&mut self, emptied: VecDeque<LaneEntry>) {
         self.spare = Some(emptied);
         if self.batches.capacity() > 4 * self.batches.len() + 16 {
             self.batches.shrink_to(2 * self.batches.len());
@@ -165,7 +169,7 @@ impl Generation {
 impl Schedule {
     pub(super) const fn new() -> Self {
         Self {
-            now: 0,
+            additions: 0,
             due: u64::MAX,
             due_generation: 0,
             young: [const { None }; YOUNG],
@@ -179,21 +183,24 @@ impl Schedule {
     /// died, or the question about it.
     #[inline(always)]
     pub(super) fn add(&mut self, watched: Option<Watched>, looks: bool) -> Option<Watched> {
-        let born = NonZeroU64::MIN.saturating_add(self.now);
-        self.now = born.get();
+        self.additions += 1;
+        let born = NonZeroU64::new(self.additions)?;
         self.ids += usize::from(watched.as_ref().is_some_and(Watched::is_id));
-        let new = watched.map(|watched| Entry { born, watched });
-        let old = mem::replace(&mut self.young[self.now as usize % YOUNG], new)?;
+        let new = watched.map(|watched| LaneEntry { born, watched });
+        let slot = &mut self.young[self.additions as usize % YOUNG];
+        // The slot is empty if that host has gone already, or was never watched.
+        let old = mem::replace(slot, new)?;
         if looks && old.watched.is_dead_pointer() {
             return Some(old.watched);
         }
         let question = if looks { old.watched.question() } else { None };
-        self.last_batch_with_room(0, old.born()..=old.born(), 1).push_back(old);
+        let births = old.born()..=old.born();
+        self.last_batch_with_room(FIRST_GENERATION, births, 1).push_back(old);
         question
     }
 
     pub(super) fn has_looks_due(&self) -> bool {
-        self.due <= self.now
+        self.due <= self.additions
     }
 
     /// Whether it has anything but ids, whose probes the sweeper does not ask.
@@ -208,13 +215,13 @@ impl Schedule {
             let generation = self.due_generation;
             // The batch that was due may have been emptied since.
             let oldest = self.generations[generation].batches.front();
-            let is_due = |batch: &&Batch| batch.oldest + age_of_look(generation) <= self.now;
+            let is_due = |batch: &&Batch| batch.oldest + age_of_look(generation) <= self.additions;
             if let Some(count) = oldest.filter(is_due).map(|batch| batch.entries.len()) {
                 if looks.count + count > budget {
                     break;
                 }
                 looks.count += count;
-                self.look_at_oldest_batch(generation, &mut looks.found);
+                self.look_at_oldest_batch(generation, &mut looks.suspects);
             }
             self.find_next_due();
         }
@@ -224,13 +231,13 @@ impl Schedule {
     pub(super) fn look_at_young(&mut self, looks: &mut Looks) {
         // The oldest first, as in a batch.
         for ahead in 1..=YOUNG {
-            let slot = &mut self.young[(self.now as usize).wrapping_add(ahead) % YOUNG];
+            let slot = &mut self.young[(self.additions as usize).wrapping_add(ahead) % YOUNG];
             let Some(entry) = slot else { continue };
             looks.count += 1;
             if entry.watched.is_dead_pointer() {
-                looks.found.extend(slot.take().map(|entry| entry.watched));
+                looks.suspects.extend(slot.take().map(|entry| entry.watched));
             } else {
-                looks.found.extend(entry.watched.question());
+                looks.suspects.extend(entry.watched.question());
             }
         }
     }
@@ -241,13 +248,13 @@ impl Schedule {
         born: u64,
         is_wanted: fn(&Watched) -> bool,
     ) -> Option<Watched> {
-        let is_it = |entry: &Entry| entry.born() == born && is_wanted(&entry.watched);
+        let is_it = |entry: &LaneEntry| entry.born() == born && is_wanted(&entry.watched);
         let removed = match self.young[born as usize % YOUNG].take_if(|entry| is_it(entry)) {
             Some(entry) => entry,
             None => {
                 let index = self.last_batch_before(born + 1)?;
                 let entries = &mut self.batch_mut(index).entries;
-                let place = entries.binary_search_by_key(&born, Entry::born).ok()?;
+                let place = entries.binary_search_by_key(&born, LaneEntry::born).ok()?;
                 if !is_it(&entries[place]) {
                     return None;
                 }
@@ -320,7 +327,7 @@ impl Schedule {
     }
 
     /// Passes its survivors on to the next generation.
-    fn look_at_oldest_batch(&mut self, generation: usize, found: &mut Vec<Watched>) {
+    fn look_at_oldest_batch(&mut self, generation: usize, suspects: &mut Vec<Watched>) {
         let Some(batch) = self.generations[generation].batches.pop_front() else { return };
         let births = batch.oldest..=batch.youngest;
         let mut entries = batch.entries;
@@ -332,9 +339,9 @@ impl Schedule {
             for _ in 0..count {
                 let Some(entry) = entries.pop_front() else { break };
                 if entry.watched.is_dead_pointer() {
-                    found.push(entry.watched);
+                    suspects.push(entry.watched);
                 } else {
-                    found.extend(entry.watched.question());
+                    suspects.extend(entry.watched.question());
                     entries.push_back(entry);
                 }
             }
@@ -352,7 +359,7 @@ impl Schedule {
         generation: usize,
         births: RangeInclusive<u64>,
         count: usize,
-    ) -> &mut VecDeque<Entry> {
+    ) -> &mut VecDeque<LaneEntry> {
         let (oldest, youngest) = births.into_inner();
         let span = age_of_look(generation) / 5;
         if generation == self.generations.len() {
@@ -360,7 +367,8 @@ impl Schedule {
         }
         let Generation { batches, spare } = &mut self.generations[generation];
         // In a long pause, batches that kept to the first generation's span would be very many.
-        let may_span_more = generation == 0 && self.due < oldest.saturating_sub(LONG_OVERDUE);
+        let may_span_more =
+            generation == FIRST_GENERATION && self.due < oldest.saturating_sub(LONG_OVERDUE);
         let has_room = batches.back().is_some_and(|last| {
             last.entries.len() + count <= BATCH && (youngest - last.oldest <= span || may_span_more)
         });

@@ -23,8 +23,9 @@ pub struct KeyInfo {
     pub(crate) words: WordInfo,
     /// How often the property has been cleared.
     pub(crate) clears: AtomicUsize,
-    /// Whether the property has `list`, and the rank of the host that joined that last.
+    /// Whether the property has the option `list`.
     pub(crate) is_listed: bool,
+    /// Each host that joins its list takes the next number, by which a listing sorts.
     pub(crate) last_rank: Mutex<u64>,
 }
 
@@ -37,7 +38,7 @@ pub(crate) struct WordInfo {
     /// `None` if there is nothing to drop.
     pub(crate) release: Option<unsafe fn(Word)>,
     /// For a weak link: whether its target has died. It runs no code of the user's.
-    pub(crate) is_dead_link: Option<unsafe fn(&Word) -> bool>,
+    pub(crate) is_dead_weak_link: Option<unsafe fn(&Word) -> bool>,
 }
 
 /// Room for a value of any type that is no larger than a pointer. It never drops that value.
@@ -67,7 +68,7 @@ impl KeyInfo {
     }
 
     pub(crate) fn is_weak_link(&self) -> bool {
-        self.words.is_dead_link.is_some()
+        self.words.is_dead_weak_link.is_some()
     }
 }
 
@@ -149,9 +150,9 @@ impl Association {
     }
 
     /// Such a property reads as unset.
-    pub(crate) fn is_dead_link(&self) -> bool {
+    pub(crate) fn is_dead_weak_link(&self) -> bool {
         // SAFETY: the function is for this key's words.
-        self.key.words.is_dead_link.is_some_and(|is_dead| unsafe { is_dead(&self.word) })
+        self.key.words.is_dead_weak_link.is_some_and(|is_dead| unsafe { is_dead(&self.word) })
     }
 }
 

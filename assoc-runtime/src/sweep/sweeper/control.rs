@@ -117,7 +117,7 @@ fn has_anything_to_watch() -> bool {
             return true;
         }
     }
-    lanes::lock_queue(Table::Global, |queue| !queue.is_empty()) == Some(true)
+    lanes::lock_known_dead(Table::Global, |known| !known.is_empty()) == Some(true)
 }
 
 impl LockedState {
@@ -154,7 +154,7 @@ impl LockedState {
         self.notify_waiters();
         let orphans = self.take_waiting(usize::MAX);
         drop(self);
-        lanes::lock_queue(Table::Global, |queue| queue.extend(orphans));
+        lanes::lock_known_dead(Table::Global, |known| known.extend(orphans));
     }
 
     /// For a thread that is not wanted any more.

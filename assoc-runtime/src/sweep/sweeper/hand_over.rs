@@ -45,8 +45,10 @@ impl State {
         self.next_raise = (2 * self.next_raise).min(self.bound);
     }
 
-    /// Takes the raises back, as the sweeper ends a job. Additions that are faster than it would keep
-    /// the queue from ever emptying, so they get only three quarters of the room that it makes.
+    /// Brings a bound that has been raised back down, as the sweeper ends a job.
+    ///
+    /// To wait for an empty queue would not do, as fast additions refill it. So for each four hosts
+    /// that the sweeper releases, the bound drops by one.
     pub(super) fn lower_bound(&mut self) {
         let lower = if self.waiting.is_empty() { 0 } else { self.bound - self.in_hand / 4 };
         self.bound = lower.max(MOST_WAITING);

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use crate::sweep::system::{self, RunningThread};
-use crate::sync::Inside;
+use crate::sync::NoReentry;
 use crate::sync::shim::{
     AtomicBool, Condvar, MOST_WAITING, StdMutex, StdMutexGuard, Thread, constructor, per_process,
 };
@@ -71,7 +71,7 @@ pub(super) enum Exit {
 pub(super) struct LockedState {
     /// `None` only during a wait.
     guard: Option<StdMutexGuard<'static, State>>,
-    _inside: Option<Inside>,
+    _no_reentry: Option<NoReentry>,
 }
 
 // SAFETY: the remains in it come from the global table, whose types are `Send + Sync`.
@@ -87,9 +87,9 @@ per_process! {
 
 /// Until the result is dropped, a global allocator that uses a property is refused.
 pub(super) fn lock() -> LockedState {
-    let inside = Inside::enter();
+    let no_reentry = NoReentry::begin();
     let mut state = lock_in_handler();
-    state._inside = Some(inside);
+    state._no_reentry = Some(no_reentry);
     state
 }
 
@@ -97,7 +97,7 @@ pub(super) fn lock() -> LockedState {
 /// exit also runs as the library is unloaded, and the destructor would then be called after that.
 pub(super) fn lock_in_handler() -> LockedState {
     let guard = STATE.lock().unwrap_or_else(PoisonError::into_inner);
-    LockedState { guard: Some(guard), _inside: None }
+    LockedState { guard: Some(guard), _no_reentry: None }
 }
 
 impl State {

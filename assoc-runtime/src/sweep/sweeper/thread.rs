@@ -14,14 +14,14 @@ use crate::sync::shim::{self, MOST_WAITING, now, per_thread};
 use crate::table::{KeyInfo, Remains, Table};
 
 /// How many hosts the sweeper takes in hand at once. Nobody can take those over if one blocks.
-const BATCH: usize = MOST_WAITING.div_ceil(4);
+const MOST_IN_HAND: usize = MOST_WAITING.div_ceil(4);
 /// Each look may add a host to those that wait, so the sweeper must keep to their bound too. While
 /// some wait, it takes fewer looks than it releases hosts in between.
 const LOOKS_WHILE_NONE_WAITS: usize = MOST_WAITING / 2;
-const LOOKS_WHILE_SOME_WAIT: usize = BATCH.div_ceil(2);
+const LOOKS_WHILE_SOME_WAIT: usize = MOST_IN_HAND.div_ceil(2);
 
 enum Job {
-    Release(Vec<Remains>),
+    RunDestructors(Vec<Remains>),
     Look { most: usize, asks_probes: bool },
     LastCollect { asks_probes: bool },
     Sleep(Duration),
@@ -52,12 +52,12 @@ pub(super) fn run() {
     let mut has_just_released = false;
     loop {
         let job = lock().next_job(&mut rounds, has_just_released);
-        has_just_released = matches!(job, Job::Release(_));
+        has_just_released = matches!(job, Job::RunDestructors(_));
         match job {
             Job::Sleep(time) => shim::park_timeout(time),
             Job::SleepUntilUnparked => shim::park(),
             Job::End => return,
-            Job::Release(batch) => release_batch(batch, &mut rounds),
+            Job::RunDestructors(batch) => release_batch(batch, &mut rounds),
             Job::Look { most, asks_probes } => look(&mut rounds, most, asks_probes),
             Job::LastCollect { asks_probes } => {
                 collect::sweep_until_none_is_dead(asks_probes);
@@ -74,8 +74,9 @@ impl State {
         self.lower_bound();
         self.in_hand = 0;
         self.notify_waiters();
-        let sleep = self.time_to_sleep(rounds);
+        let sleep = self.plan_sleep(rounds);
         let asks_probes = !self.periods.is_empty();
+        let is_turn_to_look = has_just_released || self.waiting.is_empty();
 
         if !self.is_wanted {
             self.is_running = false;
@@ -86,7 +87,7 @@ impl State {
             Job::LastCollect { asks_probes }
         } else if self.holds > 0 {
             Job::SleepUntilUnparked
-        } else if sleep.is_zero() && (has_just_released || self.waiting.is_empty()) {
+        } else if sleep.is_zero() && is_turn_to_look {
             self.activity =
                 if asks_probes { Activity::RunningUsersCode } else { Activity::Looking };
             let most = if self.waiting.is_empty() {
@@ -96,18 +97,18 @@ impl State {
             };
             Job::Look { most, asks_probes }
         } else if !self.waiting.is_empty() {
-            let batch = self.take_waiting(BATCH);
+            let batch = self.take_waiting(MOST_IN_HAND);
             self.in_hand = batch.len();
             self.activity = Activity::RunningUsersCode;
-            Job::Release(batch)
+            Job::RunDestructors(batch)
         } else {
             Job::Sleep(sleep)
         }
     }
 
-    /// If that is short, it spares the additions waking the thread. It then stays short until the
-    /// end of the next round, which reads the lanes.
-    fn time_to_sleep(&mut self, rounds: &mut Rounds) -> Duration {
+    /// How long to sleep before the next look. A short sleep also clears `may_sleep_long`, so that
+    /// additions need not wake the thread. Only the end of the next round sets that again.
+    fn plan_sleep(&mut self, rounds: &mut Rounds) -> Duration {
         let now = now();
         if mem::take(&mut self.was_woken) {
             rounds.note_activity(now);
@@ -138,6 +139,7 @@ fn look(rounds: &mut Rounds, most: usize, asks_probes: bool) {
     let is_round_over = rounds.look(now(), most, asks_probes);
     note_step_of_sweeper();
     if is_round_over {
+        // The flag first and the lanes second, or an addition in between would be missed.
         lock().may_sleep_long = true;
         rounds.notice_additions(now());
     }
