@@ -90,7 +90,7 @@ impl<'host> Edit<'host> {
 
     /// Swaps the value with what the record has. `after_store` must follow.
     #[inline]
-    pub(super) fn store_in(&mut self, associations: &mut Associations) {
+    pub(super) fn swap_with(&mut self, associations: &mut Associations) {
         self.value = self.value.take().and_then(|new| associations.insert(new));
     }
 

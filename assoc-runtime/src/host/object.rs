@@ -112,7 +112,7 @@ impl PointerHost for Tracker {
         self.has_record.load(Relaxed)
     }
 
-    fn gain_record(&self) -> Option<AnyWeak> {
+    fn weak_for_new_record(&self) -> Option<AnyWeak> {
         self.has_record.store(true, Relaxed);
         None
     }

@@ -1,5 +1,8 @@
 //! Chooses the layout of a property's key by what its type of value turns out to be.
 //!
+//! A `u32` is `Copyable`, so it sits in the association's word. A `String` is a `PlainAllocation`, so
+//! it is in a cell, and an addition may drop it. The `[()]` picks the kind (see `choice.rs`).
+//!
 //! A constant cannot index, so each function here takes only the type from a closure that does:
 //! `layout::compact(&|| kind::<V>()[()])`.
 

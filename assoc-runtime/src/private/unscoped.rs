@@ -1,6 +1,6 @@
 //! The first call of an accessor without a scope, as in `Owned::of(&KEY, self).get()`.
 //!
-//! It makes a [`Property`]. Its bounds are such that one mistake gives one error, however many
+//! At run time it only makes a [`Property`]. Its bounds are such that one mistake gives one error, however many
 //! properties and accessors the block has.
 
 use std::any::TypeId;

@@ -132,7 +132,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
             let new = update(current.as_ref().and_then(Current::value));
             let (new, target) = new.map(|new| key.associate(new)).unzip();
             // Taken now, as another thread may remove the value as soon as it is stored.
-            let seen = new.as_ref().and_then(|new| key.see(new, S::WANTS_COPY));
+            let seen = new.as_ref().and_then(|new| key.unpack(new, S::WANTS_COPY));
             let unchanged = Expected::Cell(current.as_ref().map(Current::cell_address));
             let mut edit = self.slot.new_edit(new, unchanged);
             if S::edit(&self.slot, &mut edit) != Outcome::Unexpected {
@@ -165,7 +165,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         key: &'static PropertyKey<V>,
         set_through: TypeId,
     ) -> Vec<(H, S::Output)> {
-        let rows = host::list(&key.info, set_through, |found| key.see(found, S::WANTS_COPY));
+        let rows = host::list(&key.info, set_through, |found| key.unpack(found, S::WANTS_COPY));
         rows.filter_map(|(host, seen)| Some((host, S::output(seen?, &key.info)?))).collect()
     }
 
@@ -194,7 +194,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         let key = self.slot.key;
         let (new, target) = key.associate(value);
         // Taken now, as another thread may remove the value as soon as it is stored.
-        let ours = key.see(&new, S::WANTS_COPY).and_then(|seen| self.output(seen));
+        let ours = key.unpack(&new, S::WANTS_COPY).and_then(|seen| self.output(seen));
         let ours = ours.expect("`target` keeps a weak link's value alive");
         // A clone serves without being kept. What is written to a loan would be lost, so that panics.
         if S::WANTS_COPY && self.slot.host.is_shared_default() {
@@ -232,7 +232,7 @@ impl<V> Property<'_, V, InPlace> {
         loop {
             let expected = Expected::Unset(clears_so_far(&key.info));
             let new = key.associate_lockable(first_value());
-            let Some(Seen::Lockable(ours)) = key.see(&new, false) else {
+            let Some(Seen::Lockable(ours)) = key.unpack(&new, false) else {
                 unreachable!("just made")
             };
             let mut edit = self.slot.new_edit(Some(new), expected);

@@ -52,7 +52,7 @@ impl<'host, V> Slot<'host, V> {
     pub(super) fn see(&self, wants_copy: bool) -> Option<Seen<V>> {
         let key = self.key;
         // SAFETY: the table has found it under this key.
-        self.host.read(&key.info, |found| unsafe { key.see_found(found, wants_copy) })
+        self.host.read(&key.info, |found| unsafe { key.unpack_found(found, wants_copy) })
     }
 
     pub(super) fn is_set(&self) -> bool {
@@ -137,12 +137,12 @@ impl<V: 'static> PropertyKey<V> {
         }
     }
 
-    /// It runs no code of the user's.
-    pub(super) fn see(&self, association: &Association, wants_copy: bool) -> Option<Seen<V>> {
+    /// Reads an association that the caller has in hand. It runs no code of the user's.
+    pub(super) fn unpack(&self, association: &Association, wants_copy: bool) -> Option<Seen<V>> {
         assert!(association.is_of(&self.info));
         // SAFETY: just checked.
         unsafe {
-            self.see_found(Found { association: association.into(), entered: None }, wants_copy)
+            self.unpack_found(Found { association: association.into(), entered: None }, wants_copy)
         }
     }
 
@@ -154,14 +154,14 @@ impl<V: 'static> PropertyKey<V> {
                 // SAFETY: just checked.
                 Some(unsafe { self.lent(Loan::counted(association.into_cell())) })
             }
-            Packing::Inline | Packing::Weak => self.see(&association, true),
+            Packing::Inline | Packing::Weak => self.unpack(&association, true),
         }
     }
 
     /// # Safety
     /// The association is this key's, and valid as [`Found`] says.
     #[inline(always)]
-    unsafe fn see_found(&self, found: Found, wants_copy: bool) -> Option<Seen<V>> {
+    unsafe fn unpack_found(&self, found: Found, wants_copy: bool) -> Option<Seen<V>> {
         // `entered` keeps writers out of the shard until this returns.
         let Found { association, entered } = found;
         // SAFETY: the caller's promise. Only cells lack a `copy_out`.

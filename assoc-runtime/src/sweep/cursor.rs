@@ -71,14 +71,14 @@ impl Cursor {
 
         let next = batch.entries.range(places.clone());
         let (still_ahead, dead_places) = if self.is_towards_old {
-            let dead = look_along(next.rev().take(budget), looks);
-            let left = places.start..places.end - looks.count;
+            let Passed { count, dead } = look_along(next.rev().take(budget), looks);
+            let left = places.start..places.end - count;
             let youngest_left = batch.entries.range(left.clone()).next_back();
             let end = youngest_left.map_or(batch.oldest, |entry| entry.born() + 1);
             (ahead.start..end, left.end..left.end + dead)
         } else {
-            let dead = look_along(next.take(budget), looks);
-            let left = places.start + looks.count..places.end;
+            let Passed { count, dead } = look_along(next.take(budget), looks);
+            let left = places.start + count..places.end;
             let oldest_left = batch.entries.range(left.clone()).next();
             let start = oldest_left.map_or(batch.youngest + 1, LaneEntry::born);
             (start..ahead.end, left.start - dead..left.start)
@@ -92,18 +92,23 @@ impl Cursor {
     }
 }
 
-/// Counts its looks in `looks`, and returns how many of the last that it has passed are dead pointers.
-///
+/// The entries that one walk has looked at.
+struct Passed {
+    count: usize,
+    /// This many at their end are dead pointers, and no others are. So one `drain` removes them.
+    dead: usize,
+}
+
 /// Once it has found a dead host or an id, it stops at the next living pointer. Releasing what it has
 /// found may kill that one.
 fn look_along<'a>(
     entries: impl Iterator<Item = &'a LaneEntry> + Clone,
     looks: &mut Looks,
-) -> usize {
+) -> Passed {
     // Mostly that is all of them, and this is the fastest way past.
     let living = entries.clone().take_while(|entry| entry.watched.is_living_pointer()).count();
-    looks.count = living;
 
+    let mut count = living;
     let mut dead = 0;
     let mut has_met_id = false;
     for LaneEntry { watched, .. } in entries.skip(living) {
@@ -117,7 +122,8 @@ fn look_along<'a>(
         } else if has_met_id {
             break;
         }
-        looks.count += 1;
+        count += 1;
     }
-    dead
+    looks.count += count;
+    Passed { count, dead }
 }

@@ -93,7 +93,7 @@ pub(super) fn remove_if(
 ) -> Option<Watched> {
     let lane = (position.get() % LANES as u64) as usize;
     let born = position.get() / LANES as u64;
-    lock_without_reentry_check(table, lane, |schedule| schedule.remove_if(born, is_wanted))?
+    lock_without_forbidding_reentry(table, lane, |schedule| schedule.remove_if(born, is_wanted))?
 }
 
 /// The lane that this thread adds to. Threads get them in turn, so a few may share one.
@@ -128,12 +128,12 @@ pub(super) fn lock<R>(
     change: impl FnOnce(&mut Schedule) -> R,
 ) -> Option<R> {
     let _no_reentry = table.forbid_reentry();
-    lock_without_reentry_check(table, lane, change)
+    lock_without_forbidding_reentry(table, lane, change)
 }
 
 /// For a caller who has forbidden re-entry already, as under a shard's lock.
 #[inline(always)]
-pub(super) fn lock_without_reentry_check<R>(
+pub(super) fn lock_without_forbidding_reentry<R>(
     table: Table,
     lane: usize,
     change: impl FnOnce(&mut Schedule) -> R,

@@ -48,7 +48,8 @@ pub(crate) fn watch_weak_links(table: Table, shard: &mut Shard, host: Locator) -
     if shard.with_weak_links.contains_key(&host.address) {
         return false;
     }
-    let position = watch_without_looking(table, Watched::Other(Question::AreWeakLinksAlive(host)));
+    let position =
+        watch_without_looking(table, Watched::Question(Question::AreWeakLinksAlive(host)));
     shard.with_weak_links.extend(position.map(|position| (host.address, position)));
     true
 }

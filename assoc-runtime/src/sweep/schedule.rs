@@ -25,7 +25,7 @@ const LONG_OVERDUE: u64 = 256;
 
 pub(crate) enum Watched {
     Pointer(Reservation),
-    Other(Question),
+    Question(Question),
 }
 
 /// What a look cannot decide under the lane's lock. It leaves a copy for the sweep to ask.
@@ -103,7 +103,7 @@ impl Watched {
     }
 
     pub(crate) fn id(entry: Weak<IdEntry>) -> Self {
-        Self::Other(Question::IsOwnerAlive(entry))
+        Self::Question(Question::IsOwnerAlive(entry))
     }
 
     #[inline]
@@ -117,7 +117,7 @@ impl Watched {
     }
 
     pub(super) fn is_id(&self) -> bool {
-        matches!(self, Self::Other(Question::IsOwnerAlive(_)))
+        matches!(self, Self::Question(Question::IsOwnerAlive(_)))
     }
 
     /// What a look leaves for the sweep, if this is no pointer.
@@ -125,7 +125,7 @@ impl Watched {
     pub(super) fn question(&self) -> Option<Self> {
         match self {
             Self::Pointer(_) => None,
-            Self::Other(question) => Some(Self::Other(question.clone())),
+            Self::Question(question) => Some(Self::Question(question.clone())),
         }
     }
 

@@ -40,9 +40,11 @@ pub(super) struct State {
     /// How many threads are in `wait_for_change`.
     waiters: usize,
 
-    /// How many guards of each kind live.
+    /// How many `collect`s are running. Meanwhile the sweeper starts no job.
     pub(super) holds: usize,
+    /// How many guards of `collect_manually` live.
     pub(super) manual_guards: usize,
+    /// One for each living guard of `collect_every`. While there is any, the sweeper asks probes.
     pub(super) periods: Vec<Duration>,
 
     pub(super) exit: Exit,
@@ -102,30 +104,30 @@ pub(super) fn lock_in_handler() -> LockedState {
 
 impl State {
     constructor! {
-              pub(super) fn new() -> Self {
-                  Self {
-                      waiting: VecDeque::new(),
-                      in_hand: 0,
-                      bound: MOST_WAITING,
-       next_raise: MOST_WAITING,
-    progress_at_last_raise: 0,
-                      is_wanted: false,
-                      is_running: false,
-                      threads: 0,
-                      could_not_start: !system::has_threads(),
-                      to_unpark: None,
-                      to_join: None,
-                      activity: Activity::Idle,
-                      may_sleep_long: false,
-                      was_woken: false,
-                      waiters: 0,
-                      holds: 0,
-                      manual_guards: 0,
-                      periods: Vec::new(),
-                      exit: Exit::NotYet,
-                  }
-              }
-          }
+        pub(super) fn new() -> Self {
+            Self {
+                waiting: VecDeque::new(),
+                in_hand: 0,
+                bound: MOST_WAITING,
+                next_raise: MOST_WAITING,
+                progress_at_last_raise: 0,
+                is_wanted: false,
+                is_running: false,
+                threads: 0,
+                could_not_start: !system::has_threads(),
+                to_unpark: None,
+                to_join: None,
+                activity: Activity::Idle,
+                may_sleep_long: false,
+                was_woken: false,
+                waiters: 0,
+                holds: 0,
+                manual_guards: 0,
+                periods: Vec::new(),
+                exit: Exit::NotYet,
+            }
+        }
+    }
 
     pub(super) fn may_run(&self) -> bool {
         self.manual_guards == 0 && !self.could_not_start

@@ -21,9 +21,16 @@ const LOOKS_WHILE_NONE_WAITS: usize = MOST_WAITING / 2;
 const LOOKS_WHILE_SOME_WAIT: usize = MOST_IN_HAND.div_ceil(2);
 
 enum Job {
+    /// Releases hosts that were handed over, by an addition or by an earlier look.
     RunDestructors(Vec<Remains>),
-    Look { most: usize, asks_probes: bool },
-    LastCollect { asks_probes: bool },
+    /// Removes dead hosts, and drops plain values at once. It hands the rest over to itself.
+    Look {
+        most: usize,
+        asks_probes: bool,
+    },
+    LastCollect {
+        asks_probes: bool,
+    },
     Sleep(Duration),
     SleepUntilUnparked,
     End,
@@ -51,7 +58,10 @@ pub(super) fn run() {
     let mut rounds = Rounds::new(now());
     let mut has_just_released = false;
     loop {
-        let job = lock().next_job(&mut rounds, has_just_released);
+        let mut state = lock();
+        state.end_job();
+        let job = state.next_job(&mut rounds, has_just_released);
+        drop(state);
         has_just_released = matches!(job, Job::RunDestructors(_));
         match job {
             Job::Sleep(time) => shim::park_timeout(time),
@@ -68,12 +78,15 @@ pub(super) fn run() {
 }
 
 impl State {
-    /// Ends the last job. Releases and looks take turns, so that neither starves the other.
-    fn next_job(&mut self, rounds: &mut Rounds, has_just_released: bool) -> Job {
+    fn end_job(&mut self) {
         self.activity = Activity::Idle;
         self.lower_bound();
         self.in_hand = 0;
         self.notify_waiters();
+    }
+
+    /// Destructors and looks take turns, so that neither starves the other.
+    fn next_job(&mut self, rounds: &mut Rounds, has_just_released: bool) -> Job {
         let sleep = self.plan_sleep(rounds);
         let asks_probes = !self.periods.is_empty();
         let is_turn_to_look = has_just_released || self.waiting.is_empty();
