@@ -66,7 +66,8 @@ pub(self) impl<T: Send + Sync + ?Sized + 'static> OnDefault for Arc<T> {
 }
 
 fn assert_keeps_nothing<T: Send + Sync + ?Sized + 'static>(shared: Arc<T>, own: Arc<T>) {
-    let stores: [&dyn Fn(&Arc<T>); 6] = [
+    type Store<'a, T> = &'a dyn Fn(&Arc<T>);
+    let stores: [Store<T>; 6] = [
         &|host| MEMO.set(host, 1),
         &|host| _ = MEMO.update(host, |_| Some(1)),
         &|host| _ = host.replace_owned(1),

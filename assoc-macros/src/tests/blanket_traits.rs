@@ -1,5 +1,11 @@
 //! No trait in the user's scope takes a call of an expansion, whatever its methods are called.
 
+#![allow(
+    clippy::wrong_self_convention,
+    clippy::new_ret_no_self,
+    reason = "the traits take the names that expansions call, with every kind of receiver"
+)]
+
 use std::collections::BTreeSet;
 
 use proc_macro2::{TokenStream, TokenTree};

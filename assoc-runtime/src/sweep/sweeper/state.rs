@@ -40,7 +40,7 @@ pub(super) struct State {
     /// How many threads are in `wait_for_change`.
     waiters: usize,
 
-    /// How many `collect`s are running. Meanwhile the sweeper starts no job.
+    /// How many calls, such as `collect` and `fork`, keep the sweeper from starting a job.
     pub(super) holds: usize,
     /// How many guards of `collect_manually` live.
     pub(super) manual_guards: usize,
