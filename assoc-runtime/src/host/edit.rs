@@ -67,7 +67,7 @@ impl<'host> Edit<'host> {
     }
 
     /// The outcome, if what is in the host's record settles that without a change.
-    #[inline(always)]
+    #[inline]
     pub(super) fn early_outcome(
         &self,
         table: Table,

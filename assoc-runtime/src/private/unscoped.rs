@@ -21,7 +21,7 @@ pub type Lending = Unscoped<OnLoan>;
 pub type Mutable = Unscoped<InPlace>;
 
 impl<S> Unscoped<S> {
-    #[inline(always)]
+    #[inline]
     pub fn of<'host, V, H, Checked>(
         key: &'static PropertyKey<V>,
         host: impl IntoHost<'host, Host = H>,
@@ -86,7 +86,7 @@ pub struct AnyHost<'host, H: ?Sized> {
 impl<'host, H: ?Sized> IntoHost<'host> for &'host H {
     type Host = H;
 
-    #[inline(always)]
+    #[inline]
     fn into_host(self) -> AnyHost<'host, H> {
         AnyHost { host: Some(self), listing: None, invariant: PhantomData }
     }
@@ -95,7 +95,7 @@ impl<'host, H: ?Sized> IntoHost<'host> for &'host H {
 impl<'host, H: ?Sized> IntoHost<'host> for Option<&'host H> {
     type Host = H;
 
-    #[inline(always)]
+    #[inline]
     fn into_host(self) -> AnyHost<'host, H> {
         AnyHost { host: self, listing: None, invariant: PhantomData }
     }
@@ -104,14 +104,14 @@ impl<'host, H: ?Sized> IntoHost<'host> for Option<&'host H> {
 impl<'host, H: ?Sized> IntoHost<'host> for AnyHost<'host, H> {
     type Host = H;
 
-    #[inline(always)]
+    #[inline]
     fn into_host(self) -> Self {
         self
     }
 }
 
 /// For a property with `list`. `Owner` is the block's `Self`, and `As` what the host is listed as.
-#[inline(always)]
+#[inline]
 pub fn listed<'host, Owner: ?Sized, As, H: Listable<As>>(
     host: impl IntoHost<'host, Host = H>,
 ) -> AnyHost<'host, H> {

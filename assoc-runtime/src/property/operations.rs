@@ -21,13 +21,13 @@ pub struct Property<'host, V: 'static, S> {
 }
 
 impl<'host, V, S> Property<'host, V, S> {
-    #[inline(always)]
+    #[inline]
     pub fn of(key: &'static PropertyKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
         Self { slot: Slot::new(key, host), storage: PhantomData }
     }
 
     /// Without a host, it reads as unset and keeps nothing.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn of_optional(
         key: &'static PropertyKey<V>,
         host: Option<&'host (impl Holds<V> + ?Sized)>,
@@ -42,7 +42,7 @@ impl<'host, V, S> Property<'host, V, S> {
     }
 
     /// The caller must store nothing with it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn without_storing(
         key: &'static PropertyKey<V>,
         host: &'host (impl Host + ?Sized),

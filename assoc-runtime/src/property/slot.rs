@@ -33,13 +33,13 @@ pub(super) struct Current<V> {
 }
 
 impl<'host, V> Slot<'host, V> {
-    #[inline(always)]
+    #[inline]
     pub(super) fn new(key: &'static PropertyKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
         Self { key, host: host.__assoc_holder(), listing: None }
     }
 
     /// For operations that store nothing. What they find was stored under `Holds<V>`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn without_storing(
         key: &'static PropertyKey<V>,
         host: &'host (impl Host + ?Sized),
@@ -48,7 +48,7 @@ impl<'host, V> Slot<'host, V> {
     }
 
     /// With `wants_copy`, it takes no loan of a value that can be copied under the lock.
-    #[inline(always)]
+    #[inline]
     pub(super) fn see(&self, wants_copy: bool) -> Option<Seen<V>> {
         let key = self.key;
         // SAFETY: the table has found it under this key.
@@ -77,7 +77,7 @@ impl<'host, V> Slot<'host, V> {
     }
 
     /// The short way to set: swaps with the stored value, unless there is none or it is on loan.
-    #[inline(always)]
+    #[inline]
     pub(super) fn try_overwrite(&self, value: &mut V) -> bool {
         let packing = self.key.values.packing;
         if !matches!(packing, Packing::Inline | Packing::Cell) {
@@ -100,7 +100,7 @@ impl<'host, V> Slot<'host, V> {
         self.host.overwrite(&self.key.info, &mut swap)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn new_edit(&self, value: Option<Association>, expected: Expected) -> Edit<'_> {
         Edit::new(&self.key.info, value, expected, self.listing.as_ref())
     }
@@ -160,7 +160,7 @@ impl<V: 'static> PropertyKey<V> {
 
     /// # Safety
     /// The association is this key's, and valid as [`Found`] says.
-    #[inline(always)]
+    #[inline]
     unsafe fn unpack_found(&self, found: Found, wants_copy: bool) -> Option<Seen<V>> {
         // `entered` keeps writers out of the shard until this returns.
         let Found { association, entered } = found;
@@ -185,7 +185,7 @@ impl<V: 'static> PropertyKey<V> {
 
     /// # Safety
     /// The cell is one of this key's, whose place is `Cell` or `Lockable`.
-    #[inline(always)]
+    #[inline]
     unsafe fn lent(&self, cell: Loan) -> Seen<V> {
         // SAFETY: the caller's promise.
         unsafe {

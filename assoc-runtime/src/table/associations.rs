@@ -34,7 +34,7 @@ impl Associations {
         matches!(self, Self::NotOne(None))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(&self, key: &KeyInfo) -> Option<&Association> {
         match self {
             Self::One(one) if one.is_of(key) => Some(one),
@@ -46,7 +46,7 @@ impl Associations {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get_mut(&mut self, key: &KeyInfo) -> Option<&mut Association> {
         match self {
             Self::One(one) => one.is_of(key).then_some(one),
@@ -121,7 +121,7 @@ impl Associations {
     }
 
     /// Unlike an iterator, this needs no allocation for a single association.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn for_each(self, mut take: impl FnMut(Association)) {
         match self {
             Self::One(one) => take(one),
