@@ -99,7 +99,10 @@ fn an_accessor_that_stores_nothing_says_nothing_of_storing() {
         #[associated_property(take, clear, peek)]
         fn unit(&self) -> Option<Lent<u8>>;
     };
-    assert_eq!(docs_of("take_unit", &items), "Unsets `unit` and returns what was stored.");
+    assert_eq!(
+        docs_of("take_unit", &items),
+        "Unsets `unit` and returns what was stored. What it returns is on loan."
+    );
     assert_eq!(
         docs_of("clear_unit", &items),
         "Unsets `unit` on every host, and returns how many had it."
