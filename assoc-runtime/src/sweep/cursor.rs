@@ -17,15 +17,28 @@ pub(super) struct Cursor {
     /// while the lane changes. `None` before it has entered the lane.
     ahead: Option<Range<u64>>,
     is_towards_old: bool,
+    looks_at_young_pointers: bool,
 }
 
 impl Cursor {
     pub(super) const fn over_all_lanes() -> Self {
-        Self { lanes: 0..LANES, lane: 0, ahead: None, is_towards_old: true }
+        Self {
+            lanes: 0..LANES,
+            lane: 0,
+            ahead: None,
+            is_towards_old: true,
+            looks_at_young_pointers: true,
+        }
+    }
+
+    /// It leaves the young pointers to their lane's additions, and to the sweeper. A thread that freed
+    /// another's hosts would get that memory for its own next ones, and the two would then share shards.
+    pub(super) const fn for_patrol() -> Self {
+        Self { looks_at_young_pointers: false, ..Self::over_all_lanes() }
     }
 
     pub(super) const fn from_youngest_of(lane: usize) -> Self {
-        Self { lanes: lane..lane + 1, lane, ahead: None, is_towards_old: true }
+        Self { lanes: lane..lane + 1, lane, ..Self::over_all_lanes() }
     }
 
     /// Takes up to `budget` looks in one lane. At the end of its last lane, the cursor turns round.
@@ -35,7 +48,7 @@ impl Cursor {
         lanes::lock(table, lane, |schedule| match self.ahead.clone() {
             Some(ahead) => self.ahead = Some(self.walk(schedule, ahead, budget, &mut looks)),
             None => {
-                schedule.look_at_young(&mut looks);
+                schedule.look_at_young(self.looks_at_young_pointers, &mut looks);
                 self.ahead = Some(0..schedule.additions + 1);
             }
         });

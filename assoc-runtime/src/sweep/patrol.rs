@@ -31,7 +31,7 @@ pub(super) struct Patrol {
 impl Patrol {
     pub(super) const fn new() -> Self {
         Self {
-            cursor: Cursor::over_all_lanes(),
+            cursor: Cursor::for_patrol(),
             credit: 0,
             lengths: [0; LANES],
             is_thorough: false,

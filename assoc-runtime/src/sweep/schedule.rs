@@ -228,13 +228,13 @@ impl Schedule {
         looks
     }
 
-    pub(super) fn look_at_young(&mut self, looks: &mut Looks) {
+    pub(super) fn look_at_young(&mut self, at_pointers_too: bool, looks: &mut Looks) {
         // The oldest first, as in a batch.
         for ahead in 1..=YOUNG {
             let slot = &mut self.young[(self.additions as usize).wrapping_add(ahead) % YOUNG];
             let Some(entry) = slot else { continue };
             looks.count += 1;
-            if entry.watched.is_dead_pointer() {
+            if at_pointers_too && entry.watched.is_dead_pointer() {
                 looks.suspects.extend(slot.take().map(|entry| entry.watched));
             } else {
                 looks.suspects.extend(entry.watched.question());
