@@ -13,7 +13,10 @@ use super::{Route, Sweep, lanes};
 use crate::table::Table;
 
 /// A sleep that is no longer than this ends soon enough by itself, so no addition cuts it short.
-pub(super) const SHORTEST_SLEEP: Duration = Duration::from_millis(1);
+/// Each waking takes some 35 µs, so a shorter one would cost a busy program over 5% of a core.
+pub(super) const SHORT_SLEEP: Duration = Duration::from_micros(1500);
+/// Only `collect_every` can ask for less than that.
+const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
 /// The cursor goes there and back, so a host may wait for two passes. The manual allows half a
 /// second for that, and 10 µs for each living host.
 const LONGEST_SLEEP: Duration = Duration::from_millis(200);
@@ -56,8 +59,9 @@ impl Rounds {
             return Duration::ZERO;
         }
         let quiet = self.ended_at.saturating_sub(self.active_at);
-        let longest = period.map_or(LONGEST_SLEEP, |period| period.min(LONGEST_SLEEP));
-        let sleep = (quiet / 4).min(longest).max(SHORTEST_SLEEP);
+        let longest =
+            period.map_or(LONGEST_SLEEP, |period| period.clamp(SHORTEST_PERIOD, LONGEST_SLEEP));
+        let sleep = (quiet / 4).max(SHORT_SLEEP).min(longest);
         (self.ended_at + sleep).saturating_sub(now)
     }
 

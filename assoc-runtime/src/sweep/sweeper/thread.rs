@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::patience::note_step_of_sweeper;
 use super::state::{Activity, Exit, State, lock};
-use crate::sweep::rounds::{Rounds, SHORTEST_SLEEP};
+use crate::sweep::rounds::{Rounds, SHORT_SLEEP};
 use crate::sweep::{collect, pause_collect, release};
 use crate::sync::FirstPanic;
 use crate::sync::shim::{self, MOST_WAITING, now, per_thread};
@@ -126,10 +126,12 @@ impl State {
         if mem::take(&mut self.was_woken) {
             rounds.note_activity(now);
         }
-        let period = self.periods.iter().copied().min();
-        let longest = if self.may_sleep_long { period } else { Some(SHORTEST_SLEEP) };
+        let mut longest = self.periods.iter().copied().min();
+        if !self.may_sleep_long {
+            longest = Some(longest.map_or(SHORT_SLEEP, |period| period.min(SHORT_SLEEP)));
+        }
         let sleep = rounds.time_to_sleep(now, longest);
-        if sleep <= SHORTEST_SLEEP {
+        if sleep <= SHORT_SLEEP {
             self.may_sleep_long = false;
         }
         sleep
