@@ -94,7 +94,7 @@ impl<'host> Edit<'host> {
         self.value = self.value.take().and_then(|new| associations.insert(new));
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn after_store(&mut self, table: Table, shard: &mut Shard, host: Locator) {
         if self.listing.is_some() || self.key.is_weak_link() {
             let was_unset = self.value.as_ref().is_none_or(Association::is_dead_weak_link);

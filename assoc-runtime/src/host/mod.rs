@@ -58,7 +58,7 @@ impl HostRef<'_> {
 
     /// The short way to replace a value. Gives the key's association to `change` if there is one,
     /// and says whether that succeeded. The count of its cell then includes every loan.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn overwrite(self, key: &KeyInfo, change: Change<'_>) -> bool {
         match self {
             Self::Pointer(host) => host.overwrite(key, change),
@@ -68,7 +68,7 @@ impl HostRef<'_> {
     }
 
     /// Adds, replaces or removes an association, if what the edit expects is there.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn edit(self, edit: &mut Edit<'_>) -> Outcome {
         match self {
             Self::Pointer(host) => host.edit(edit),

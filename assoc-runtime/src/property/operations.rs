@@ -60,7 +60,7 @@ impl<'host, V, S> Property<'host, V, S> {
 }
 
 impl<V, S: Storage<V>> Property<'_, V, S> {
-    #[inline(always)]
+    #[inline]
     pub fn get(self) -> Option<S::Output> {
         self.read()
     }
@@ -174,7 +174,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         self.output(self.slot.see(S::WANTS_COPY)?)
     }
 
-    #[inline(always)]
+    #[inline]
     fn output(&self, seen: Seen<V>) -> Option<S::Output> {
         S::output(seen, &self.slot.key.info)
     }

@@ -16,7 +16,7 @@ pub trait Storage<V: 'static> {
     /// Runs outside the table's lock.
     fn output(seen: Seen<V>, key: &KeyInfo) -> Option<Self::Output>;
 
-    #[inline(always)]
+    #[inline]
     fn edit(slot: &Slot<'_, V>, edit: &mut Edit<'_>) -> Outcome {
         slot.host.edit(edit)
     }
