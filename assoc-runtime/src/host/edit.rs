@@ -121,6 +121,13 @@ impl<'host> Edit<'host> {
         }
     }
 
+    /// Releases the value that it has taken out, and says whether the property was set.
+    pub(crate) fn finish_unsetting(self) -> bool {
+        let was_set = self.value.as_ref().is_some_and(|old| !old.is_dead_weak_link());
+        self.release_leftovers();
+        was_set
+    }
+
     /// Releases what was replaced, or what was not stored.
     #[inline(always)]
     pub(crate) fn release_leftovers(self) {
@@ -143,7 +150,7 @@ fn join_and_watch(
     if let Some(listing) = listing {
         let member = Member {
             hash: host.hash,
-            rank: key.take_rank(),
+            rank: Member::next_rank(),
             set_through: listing.set_through,
             upgrade: listing.host.upgrade_for_list(),
         };

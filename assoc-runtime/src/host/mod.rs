@@ -87,6 +87,13 @@ impl HostRef<'_> {
         }
     }
 
+    /// Says whether the property was set.
+    pub(crate) fn unset(self, key: &'static KeyInfo) -> bool {
+        let mut edit = Edit::new(key, None, Expected::Anything, None);
+        self.edit(&mut edit);
+        edit.finish_unsetting()
+    }
+
     /// Where its record is, or would be.
     pub(crate) fn locate(self) -> Option<(Table, Locator)> {
         match self {

@@ -103,12 +103,9 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
     }
 
     /// Says whether it was set.
+    #[inline]
     pub fn unset(self) -> bool {
-        let mut edit = self.slot.new_edit(None, Expected::Anything);
-        S::edit(&self.slot, &mut edit);
-        let was_set = edit.value.as_ref().is_some_and(|old| !old.is_dead_weak_link());
-        edit.release_leftovers();
-        was_set
+        S::unset(&self.slot)
     }
 
     pub fn take(self) -> Option<S::Output> {
@@ -171,7 +168,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
 
     #[inline(always)]
     fn read(&self) -> Option<S::Output> {
-        self.output(self.slot.see(S::WANTS_COPY)?)
+        S::read(&self.slot)
     }
 
     #[inline]

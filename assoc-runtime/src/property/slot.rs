@@ -7,6 +7,7 @@ use std::{mem, ptr};
 
 use super::layout::{Packing, PropertyKey, new_lockable};
 use super::locked::Lockable;
+use super::storage::{Cloned, Storage};
 use crate::host::{Edit, Expected, Holds, Host, HostRef, ListJoin};
 use crate::sync::{Counted, Lent, Loan, in_bounded_stack};
 use crate::table::{Association, Found, Word};
@@ -32,6 +33,11 @@ pub(super) struct Current<V> {
     cell: Loan,
 }
 
+/// Such a value is in a cell, and mostly allocates as it is cloned. Beside that, a call costs little.
+pub(super) const fn is_large<V>() -> bool {
+    !Word::fits::<V>()
+}
+
 impl<'host, V> Slot<'host, V> {
     #[inline]
     pub(super) fn new(key: &'static PropertyKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
@@ -53,6 +59,25 @@ impl<'host, V> Slot<'host, V> {
         let key = self.key;
         // SAFETY: the table has found it under this key.
         self.host.read(&key.info, |found| unsafe { key.unpack_found(found, wants_copy) })
+    }
+
+    /// What an owned getter does, with all after the search in code that all properties of one type share.
+    #[inline(always)]
+    pub(super) fn clone_out(&self) -> Option<V>
+    where
+        V: Clone,
+    {
+        /// # Safety
+        /// As for `unpack_found`.
+        #[inline(never)]
+        unsafe fn clone_found<V: Clone>(key: &'static PropertyKey<V>, found: Found) -> Option<V> {
+            // SAFETY: the caller's promise.
+            let seen = unsafe { key.unpack_found(found, true) }?;
+            Cloned::output(seen, &key.info)
+        }
+
+        // SAFETY: the table has found it under this key.
+        self.host.read(&self.key.info, |found| unsafe { clone_found(self.key, found) })
     }
 
     pub(super) fn is_set(&self) -> bool {
@@ -79,6 +104,10 @@ impl<'host, V> Slot<'host, V> {
     /// The short way to set: swaps with the stored value, unless there is none or it is on loan.
     #[inline]
     pub(super) fn try_overwrite(&self, value: &mut V) -> bool {
+        // Such a value has mostly been allocated, so to save its cell is not worth code for each type.
+        if const { is_large::<V>() && mem::needs_drop::<V>() } {
+            return false;
+        }
         let packing = self.key.values.packing;
         if !matches!(packing, Packing::Inline | Packing::Cell) {
             return false;

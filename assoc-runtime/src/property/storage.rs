@@ -1,7 +1,7 @@
 //! The three ways in which a property hands out its value: as a clone, on loan, or locked in place.
 
 use super::locked::LockedCell;
-use super::slot::{Seen, Slot};
+use super::slot::{Seen, Slot, is_large};
 use crate::host::{Edit, Expected, Outcome};
 use crate::sync::{Lent, after_dropping};
 use crate::table::{Association, KeyInfo};
@@ -16,6 +16,11 @@ pub trait Storage<V: 'static> {
     /// Runs outside the table's lock.
     fn output(seen: Seen<V>, key: &KeyInfo) -> Option<Self::Output>;
 
+    #[inline(always)]
+    fn read(slot: &Slot<'_, V>) -> Option<Self::Output> {
+        Self::output(slot.see(Self::WANTS_COPY)?, &slot.key.info)
+    }
+
     #[inline]
     fn edit(slot: &Slot<'_, V>, edit: &mut Edit<'_>) -> Outcome {
         slot.host.edit(edit)
@@ -25,6 +30,12 @@ pub trait Storage<V: 'static> {
     #[inline(always)]
     fn store(slot: &Slot<'_, V>, new: Association) {
         slot.host.store(new, slot.listing.as_ref());
+    }
+
+    /// Says whether it was set.
+    #[inline]
+    fn unset(slot: &Slot<'_, V>) -> bool {
+        slot.host.unset(&slot.key.info)
     }
 }
 
@@ -47,6 +58,14 @@ impl<V: Clone + 'static> Storage<V> for Cloned {
             Seen::Cell(cell) => Some(Lent::into_owned(cell)),
             Seen::Lockable(_) => unreachable!("only a `mutable` property has such a cell"),
         }
+    }
+
+    #[inline(always)]
+    fn read(slot: &Slot<'_, V>) -> Option<V> {
+        if const { is_large::<V>() } {
+            return slot.clone_out();
+        }
+        Self::output(slot.see(true)?, &slot.key.info)
     }
 }
 
@@ -109,6 +128,12 @@ impl<V: Clone + 'static> Storage<V> for InPlace {
         let mut edit = slot.new_edit(Some(new), Expected::Anything);
         Self::edit(slot, &mut edit);
         edit.release_leftovers();
+    }
+
+    fn unset(slot: &Slot<'_, V>) -> bool {
+        let mut edit = slot.new_edit(None, Expected::Anything);
+        Self::edit(slot, &mut edit);
+        edit.finish_unsetting()
     }
 }
 

@@ -7,8 +7,6 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::ptr;
 use std::sync::atomic::AtomicUsize;
 
-use parking_lot::Mutex;
-
 use super::policy::Policy;
 use crate::sync::Counted;
 
@@ -25,8 +23,6 @@ pub struct KeyInfo {
     pub(crate) clears: AtomicUsize,
     /// Whether the property has the option `list`.
     pub(crate) is_listed: bool,
-    /// Each host that joins its list takes the next number, by which a listing sorts.
-    pub(crate) last_rank: Mutex<u64>,
 }
 
 /// How to treat the words of one key without knowing their type.
@@ -59,7 +55,6 @@ impl KeyInfo {
             words,
             clears: AtomicUsize::new(0),
             is_listed: false,
-            last_rank: Mutex::new(0),
         }
     }
 

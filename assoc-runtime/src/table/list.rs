@@ -7,6 +7,8 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
+use parking_lot::Mutex;
+
 use super::association::KeyInfo;
 use super::associations::Associations;
 
@@ -27,9 +29,11 @@ pub(crate) struct Member {
 /// By the addresses of key and host, so that one key's members are neighbours.
 pub(crate) struct Lists(BTreeMap<(usize, NonZeroUsize), Member>);
 
-impl KeyInfo {
-    pub(crate) fn take_rank(&self) -> u64 {
-        let mut last_rank = self.last_rank.lock();
+impl Member {
+    pub(crate) fn next_rank() -> u64 {
+        // Not every target has an atomic of 64 bits.
+        static LAST_RANK: Mutex<u64> = Mutex::new(0);
+        let mut last_rank = LAST_RANK.lock();
         *last_rank += 1;
         *last_rank
     }
