@@ -69,12 +69,14 @@ impl<'a> Query<'a> {
 
     /// A column of a table comes before an alias.
     fn resolve(&self, name: &Ident, scope: &mut Scope<'a>) -> Result<Type, String> {
-        let is_it = |other: &Ident| other.value.eq_ignore_ascii_case(&name.value);
-        if let Some(ColumnDef { data_type, .. }) = self.columns().find(|it| is_it(&it.name)) {
+        let is_named = |other: &Ident| other.value.eq_ignore_ascii_case(&name.value);
+        if let Some(ColumnDef { data_type, .. }) =
+            self.columns().find(|column| is_named(&column.name))
+        {
             return of_column(data_type).ok_or_else(|| format!("`{data_type}` is not supported"));
         }
         let aliased = self.select.projection.iter().find_map(|item| match item {
-            SelectItem::ExprWithAlias { expr, alias } if is_it(alias) => Some(expr),
+            SelectItem::ExprWithAlias { expr, alias } if is_named(alias) => Some(expr),
             _ => None,
         });
         match self.type_of(aliased.ok_or_else(|| format!("there is no column `{name}`"))?, scope)? {

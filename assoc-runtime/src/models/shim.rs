@@ -79,9 +79,9 @@ pub(crate) fn park() {
     }
 }
 
-/// The shortest sleep takes so long that, unless something happens, a long one comes next.
+/// A short sleep takes so long that, unless something happens, a long one comes next.
 pub(crate) fn park_timeout(time: Duration) {
-    if time <= Duration::from_millis(1) {
+    if time <= crate::sweep::SHORT_SLEEP {
         CLOCK.with(|clock| clock.set(clock.get() + Duration::from_secs(1)));
     } else {
         park();

@@ -14,7 +14,7 @@ use crate::table::Table;
 
 /// A sleep that is no longer than this ends soon enough by itself, so no addition cuts it short.
 /// Each waking takes some 35 µs, so a shorter one would cost a busy program over 5% of a core.
-pub(super) const SHORT_SLEEP: Duration = Duration::from_micros(1500);
+pub(crate) const SHORT_SLEEP: Duration = Duration::from_micros(1500);
 /// Only `collect_every` can ask for less than that.
 const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
 /// The cursor goes there and back, so a host may wait for two passes. The manual allows half a
