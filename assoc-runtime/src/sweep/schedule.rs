@@ -22,6 +22,8 @@ const FIRST_GENERATION: usize = 0;
 const BATCH: usize = 120;
 /// With looks overdue by this long, the thread is taken to be in a pause.
 const LONG_OVERDUE: u64 = 256;
+/// The allocator tidies up after this many hosts in about a tenth of a millisecond.
+const REMOVALS_PER_TIDYING: usize = 512;
 
 pub(crate) enum Watched {
     Pointer(Reservation),
@@ -87,6 +89,7 @@ pub(super) struct Schedule {
     pub(super) aged: usize,
     /// How many entries are ids, the young included.
     ids: usize,
+    removals_since_tidying: usize,
 }
 
 /// The age at which a generation's hosts get their look: 20, 80, 320 and so on.
@@ -95,6 +98,16 @@ pub(super) struct Schedule {
 /// is looked at again by `4 × age`. That keeps the manual's promise of `4n + 32` more additions.
 const fn age_of_look(generation: usize) -> u64 {
     20 << (2 * generation)
+}
+
+/// glibc puts off merging small freed blocks until their *arena*, the heap of the thread that made
+/// them, is asked for a large one. After a mass release, that would stall one addition for some 10 ms.
+/// The sweeper's own allocations come from another arena, but a batch grows in the one that it is in.
+#[cold]
+fn have_allocator_tidy_up(entries: &mut VecDeque<LaneEntry>) {
+    let capacity = entries.capacity();
+    entries.reserve_exact(capacity + BATCH);
+    entries.shrink_to(capacity);
 }
 
 impl Watched {
@@ -176,6 +189,7 @@ impl Schedule {
             generations: Vec::new(),
             aged: 0,
             ids: 0,
+            removals_since_tidying: 0,
         }
     }
 
@@ -306,6 +320,11 @@ impl Schedule {
         self.aged -= count;
         let generation = &mut self.generations[index.generation];
         let entries = &mut generation.batches[index.within].entries;
+        self.removals_since_tidying += count;
+        if self.removals_since_tidying >= REMOVALS_PER_TIDYING {
+            self.removals_since_tidying = 0;
+            have_allocator_tidy_up(entries);
+        }
         if entries.is_empty() {
             let emptied = generation.batches.remove(index.within).expect("it was just there");
             generation.recycle(emptied.entries);
