@@ -29,6 +29,12 @@ unsafe impl GlobalAlloc for Prying {
         unsafe { System.alloc(layout) }
     }
 
+    // The default would allocate anew, and so hide from other cases what the system's does.
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { System.realloc(pointer, layout, size) }
+    }
+
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         // SAFETY: as above.
         unsafe { System.dealloc(pointer, layout) }
