@@ -31,13 +31,13 @@ fn the_compilers_errors_are_as_recorded() {
     trybuild::TestCases::new().compile_fail(format!("{COMPILER}/*.rs"));
 }
 
-/// In these the faulty type is in each accessor's signature, and the compiler reports each.
-const REPEATED_IN_SIGNATURES: [&str; 5] = [
+/// Rust itself refuses these types, in each signature that has them. Only it can tell them from a
+/// user's own `Path` or `Object`.
+const REPEATED_IN_SIGNATURES: [&str; 4] = [
     "lent_of_std_path",
     "object_of_unsized_as_host",
     "object_of_unsized_as_value",
     "scope_lends_std_path",
-    "scope_list_in_no_scope",
 ];
 
 #[test]

@@ -6,11 +6,8 @@ use std::marker::PhantomData;
 use crate::host::{Holds, Host};
 use crate::policy::RetainNonatomic;
 use crate::policy::sealed::{Keeps, Lends};
-use crate::property::{Cloned, OnLoan, Property, PropertyKey};
+use crate::property::{Lending, Owned, PropertyKey};
 use crate::sync::Lent;
-
-type ByClone<'host, V> = Property<'host, V, Cloned>;
-type ByLoan<'host, V> = Property<'host, V, OnLoan>;
 
 /// Names one property, with values of type `V` kept under the [policy](crate::policy) `P`.
 ///
@@ -49,7 +46,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        ByClone::without_storing(&self.inner, host).get()
+        Owned::without_storing(&self.inner, host).get()
     }
 
     /// Attaches a value to the host, and then releases the one that it had.
@@ -58,19 +55,19 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     #[doc(alias = "objc_setAssociatedObject")]
     #[inline]
     pub fn set(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>) {
-        ByLoan::of(&self.inner, host).set(Some(P::acquire(value)));
+        Lending::of(&self.inner, host).set(Some(P::acquire(value)));
     }
 
     /// Releases the host's value, if it has one.
     #[inline]
     pub fn remove(&'static self, host: &(impl Host + ?Sized)) {
-        ByLoan::without_storing(&self.inner, host).unset();
+        Lending::without_storing(&self.inner, host).unset();
     }
 
     /// Whether the host has a value. An `Assign` value whose target has died is none.
     #[must_use]
     pub fn contains(&'static self, host: &(impl Host + ?Sized)) -> bool {
-        ByLoan::without_storing(&self.inner, host).contains()
+        Lending::without_storing(&self.inner, host).contains()
     }
 
     /// Detaches the host's value and returns it. It is cloned only if it is being read or lent.
@@ -78,7 +75,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        ByClone::without_storing(&self.inner, host).take()
+        Owned::without_storing(&self.inner, host).take()
     }
 
     /// Like [`set`](Self::set), but returns the old value as [`take`](Self::take) would.
@@ -86,7 +83,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        ByClone::of(&self.inner, host).replace(Some(P::acquire(value)))
+        Owned::of(&self.inner, host).replace(Some(P::acquire(value)))
     }
 
     /// The host's value, after storing the result of `init` if it has none.
@@ -101,7 +98,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        ByClone::of(&self.inner, host).get_or_init(init)
+        Owned::of(&self.inner, host).get_or_init(init)
     }
 
     /// Like [`get_or_init`](Self::get_or_init), for an `init` that can fail.
@@ -117,7 +114,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        ByClone::of(&self.inner, host).get_or_try_init(init)
+        Owned::of(&self.inner, host).get_or_try_init(init)
     }
 
     /// Replaces the value with the result of `update` atomically, and returns the new value.
@@ -140,7 +137,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         V: Clone,
     {
-        ByClone::of(&self.inner, host).update(update)
+        Owned::of(&self.inner, host).update(update)
     }
 
     /// The host's value on loan, without a clone. For the nonatomic policies.
@@ -150,7 +147,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         P: Lends,
     {
-        ByLoan::without_storing(&self.inner, host).get()
+        Lending::without_storing(&self.inner, host).get()
     }
 
     /// Like [`get_or_init`](Self::get_or_init), but lends. For the nonatomic policies.
@@ -163,7 +160,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         P: Lends,
     {
-        ByLoan::of(&self.inner, host).get_or_init(init)
+        Lending::of(&self.inner, host).get_or_init(init)
     }
 
     /// Like [`lend_or_init`](Self::lend_or_init), for an `init` that can fail.
@@ -179,7 +176,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     where
         P: Lends,
     {
-        ByLoan::of(&self.inner, host).get_or_try_init(init)
+        Lending::of(&self.inner, host).get_or_try_init(init)
     }
 
     /// Unsets the property on every host of the global table and of this thread's, and returns how
@@ -197,7 +194,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// assert_eq!(CACHE.get(&hosts[0]), None);
     /// ```
     pub fn clear(&'static self) -> usize {
-        ByLoan::clear(&self.inner)
+        Lending::clear(&self.inner)
     }
 }
 

@@ -55,8 +55,9 @@ pub trait Host {
     note = "in generic code, require `{Self}: Holds<{V}>`"
 )]
 pub trait Holds<V>: Host + Stores {
+    // Nothing calls it. It keeps other crates from letting a host hold more types of value.
     #[doc(hidden)]
-    fn __assoc_holder(&self) -> HostRef<'_>;
+    fn __assoc_seal(&self, _: HostRef<'_>);
 }
 
 /// The part of [`Holds`] that does not depend on the value. An accessor asks for this first, so
@@ -72,14 +73,12 @@ pub trait Holds<V>: Host + Stores {
 )]
 pub trait Stores: Host {}
 
-/// Each kind of host implements this, and the public traits follow from it.
-pub trait HostKind {
-    /// [`GlobalTable`] or [`LocalTable`]: the one that `host_ref` leads to.
+/// What a kind of host may hold follows from this.
+pub trait HostKind: Host {
+    /// [`GlobalTable`] or [`LocalTable`]: the one that its `HostRef` leads to.
     type Table;
     /// When its values go.
     type End;
-
-    fn host_ref(&self) -> HostRef<'_>;
 }
 
 /// Names the table that all threads share.
@@ -136,25 +135,17 @@ impl EndsValues for WithTheHost {}
 impl<H: HostKind + ?Sized> HostKind for &H {
     type Table = H::Table;
     type End = H::End;
-
-    #[inline]
-    fn host_ref(&self) -> HostRef<'_> {
-        H::host_ref(self)
-    }
 }
 
-impl<H: HostKind + ?Sized> Host for H {
+impl<H: Host + ?Sized> Host for &H {
     #[inline]
     fn __assoc_host(&self) -> HostRef<'_> {
-        self.host_ref()
+        H::__assoc_host(self)
     }
 }
 
 impl<H: HostKind<End: EndsValues> + ?Sized> Stores for H {}
 
 impl<V, H: HostKind<Table: Accepts<V>, End: EndsValues> + ?Sized> Holds<V> for H {
-    #[inline]
-    fn __assoc_holder(&self) -> HostRef<'_> {
-        self.host_ref()
-    }
+    fn __assoc_seal(&self, _: HostRef<'_>) {}
 }

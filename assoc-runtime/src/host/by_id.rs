@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::HostRef;
-use super::bounds::{EndsValues, GlobalTable, HostKind, LocalTable, NamesTable};
+use super::bounds::{EndsValues, GlobalTable, Host, HostKind, LocalTable, NamesTable};
 use super::guard::{RemoveOnDrop, has_ever_had_guard};
 use super::id::{IdHost, IdRef};
 use crate::hash::hash_id;
@@ -283,9 +283,16 @@ where
 {
     type Table = Table;
     type End = End;
+}
 
+impl<Tag: ?Sized, Id, Table, End> Host for ById<Tag, Id, Table, End>
+where
+    Id: Eq + Hash + Clone + 'static,
+    Table: NamesTable,
+    End: IdEnd,
+{
     #[inline]
-    fn host_ref(&self) -> HostRef<'_> {
+    fn __assoc_host(&self) -> HostRef<'_> {
         HostRef::Id(self.id_ref())
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::bounds::{GlobalTable, HostKind, WithTheHost};
+use super::bounds::{GlobalTable, Host, HostKind, WithTheHost};
 use super::{HostRef, Object};
 
 /// A field that gives your struct an identity which survives moves, so that any crate can attach
@@ -42,10 +42,12 @@ pub struct InIdentity;
 impl HostKind for Identity {
     type Table = GlobalTable;
     type End = WithTheHost;
+}
 
+impl Host for Identity {
     #[inline]
-    fn host_ref(&self) -> HostRef<'_> {
-        self.0.host_ref()
+    fn __assoc_host(&self) -> HostRef<'_> {
+        self.0.__assoc_host()
     }
 }
 

@@ -1,9 +1,10 @@
 //! The hosts that a property with `list` can hand out.
 
+use std::any::TypeId;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{ById, Object};
+use super::{ById, IntoHost, ListJoin, Object, TypedHost};
 use crate::table::Upgrade;
 
 /// A host that is listed as an `H`.
@@ -19,6 +20,22 @@ pub trait Listable<H>: JoinsLists {}
 pub trait JoinsLists {
     /// Runs under the lock. `None` for an id, which its record has.
     fn upgrade_for_list(&self) -> Option<Upgrade>;
+}
+
+/// The host of a store with `list`. `Owner` is the block's `Self`, and `As` what the host is listed as.
+#[inline]
+pub fn listed<'host, Owner: ?Sized, As, H: Listable<As>>(
+    host: impl IntoHost<'host, Host = H>,
+) -> TypedHost<'host, H> {
+    let mut typed = host.into_host();
+    let set_through = set_through::<Owner, As>();
+    typed.listing = typed.host.map(|host| ListJoin { set_through, host });
+    typed
+}
+
+#[inline]
+pub(crate) fn set_through<Owner: ?Sized, As>() -> TypeId {
+    typeid::of::<(*const Owner, As)>()
 }
 
 fn upgrading<H: 'static>(upgrade: impl Fn() -> Option<H> + 'static) -> Option<Upgrade> {

@@ -22,9 +22,12 @@ pub(crate) use every_host::{clear, clears_so_far, list};
 pub use guard::RemoveOnDrop;
 pub use identity::Identity;
 pub(crate) use identity::InIdentity;
-pub use listable::Listable;
+pub(crate) use listable::set_through;
+pub use listable::{Listable, listed};
 pub use object::{Object, WeakObject};
 pub(crate) use pointer::{SHARED_DEFAULT, is_shared_default};
+
+use std::marker::PhantomData;
 
 use self::id::IdRef;
 use self::pointer::PointerRef;
@@ -33,6 +36,23 @@ use crate::table::{Association, Found, KeyInfo, Locator, Table};
 
 /// Tries to change an association in place, and says whether it could.
 type Change<'a> = &'a mut dyn FnMut(&mut Association) -> bool;
+
+/// A host as an accessor passes it: a reference, an `Option` of one, or the result of [`listed`].
+///
+/// An `Option` is no `Host` itself, or a blanket impl for all hosts would take it for one.
+pub trait IntoHost<'host> {
+    type Host: ?Sized;
+
+    fn into_host(self) -> TypedHost<'host, Self::Host>;
+}
+
+pub struct TypedHost<'host, H: ?Sized> {
+    pub(crate) host: Option<&'host H>,
+    pub(crate) listing: Option<ListJoin<'host>>,
+    /// The listing hands the host out as the `H` that it was made with. A supertype could be `Send`
+    /// where that is not.
+    invariant: PhantomData<*mut H>,
+}
 
 /// A host of any kind. The closures that its methods take run under a lock.
 ///
@@ -43,6 +63,33 @@ pub enum HostRef<'host> {
     Id(IdRef<'host>),
     /// The `None` of a `host = …` that is an `Option`.
     Missing,
+}
+
+impl<'host, H: ?Sized> IntoHost<'host> for &'host H {
+    type Host = H;
+
+    #[inline]
+    fn into_host(self) -> TypedHost<'host, H> {
+        TypedHost { host: Some(self), listing: None, invariant: PhantomData }
+    }
+}
+
+impl<'host, H: ?Sized> IntoHost<'host> for Option<&'host H> {
+    type Host = H;
+
+    #[inline]
+    fn into_host(self) -> TypedHost<'host, H> {
+        TypedHost { host: self, listing: None, invariant: PhantomData }
+    }
+}
+
+impl<'host, H: ?Sized> IntoHost<'host> for TypedHost<'host, H> {
+    type Host = H;
+
+    #[inline]
+    fn into_host(self) -> Self {
+        self
+    }
 }
 
 impl HostRef<'_> {

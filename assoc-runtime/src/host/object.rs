@@ -13,7 +13,7 @@ use std::sync::{Arc, Weak};
 use std::{process, ptr};
 
 use super::HostRef;
-use super::bounds::{GlobalTable, HostKind, WithTheHost};
+use super::bounds::{GlobalTable, Host, HostKind, WithTheHost};
 use super::pointer::{PointerHost, PointerRef};
 use crate::table::{AnyWeak, Table};
 
@@ -125,9 +125,11 @@ impl PointerHost for Tracker {
 impl<T> HostKind for Object<T> {
     type Table = GlobalTable;
     type End = WithTheHost;
+}
 
+impl<T> Host for Object<T> {
     #[inline]
-    fn host_ref(&self) -> HostRef<'_> {
+    fn __assoc_host(&self) -> HostRef<'_> {
         let tracker = &self.0.tracker;
         let pointer = |address, host| {
             HostRef::Pointer(PointerRef {

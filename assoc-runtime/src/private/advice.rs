@@ -11,9 +11,6 @@ use super::choice::{Case, Fits, Or, Otherwise, or};
 use crate::property::CopyFrom;
 use crate::sync::Lent;
 
-/// Has no implementation.
-pub trait Impossible {}
-
 #[diagnostic::on_unimplemented(
     message = "this getter returns a clone of the value, but `{Self}` is not `Clone`",
     label = "cannot be cloned",

@@ -3,7 +3,7 @@
 //! | File | Has |
 //! |---|---|
 //! | `layout`, `family` | The key of a property without a scope |
-//! | `unscoped`, `accessor` | The first call of its accessors, and their `host = …` and `key = …` |
+//! | `accessor` | The `host = …` and `key = …` of its accessors, which call `property/operations.rs` |
 //! | `scoped` | The calls of an accessor with a scope |
 //! | `copying`, `reset` | The copy that a setter makes under a copy policy, and a block's `reset` |
 //! | `lost_writes` | The refusals of a bare `default` whose clones would be written to |
@@ -23,7 +23,6 @@ mod lost_writes;
 mod reset;
 mod scoped;
 mod scoped_advice;
-mod unscoped;
 
 pub use std::vec::Vec;
 
@@ -34,12 +33,13 @@ pub use copying::{copier, copy_of_target};
 pub use family::KeyFamily;
 pub use lost_writes::{readonly_default, writable_default};
 pub use reset::Reset;
-pub use scoped::{IsWeakHost, allocated, borrowed, briefly_borrowed, identified, scoped};
+pub use scoped::{
+    IsWeakHost, allocated, as_scope, as_scope_mut, borrowed, briefly_borrowed, identified, scoped,
+};
 pub use scoped_advice::{by_address, by_size, is_sync, refuse_zero_size};
-pub use unscoped::{Lending, Mutable, Owned, listed};
 
-pub use crate::host::{Holds, Host, Listable};
+pub use crate::host::{Holds, Host, Listable, listed};
 pub use crate::policy;
-pub use crate::property::{CopyFrom, Locked, Pointer, PropertyKey};
+pub use crate::property::{CopyFrom, Lending, Locked, Mutable, Owned, Pointer, PropertyKey};
 pub use crate::scope::{AddressListing, AllocationListing, Family, IdListing, ScopeKey, WeakHost};
 pub use crate::table::Policy;

@@ -1,7 +1,7 @@
 //! The calls of a scoped accessor. It names its property, then its host and scope, then what it does:
 //!
 //! ```text
-//! scoped::<dyn for<'a> Family<'a, Value = u32>>(&KEY).read(borrowed(self), scope).get()
+//! scoped::<dyn for<'a> Family<'a, Value = u32>>(&KEY).read(borrowed(self), as_scope(scope)).get()
 //! ```
 //!
 //! All from `read` or `write` on is in `crate::scope`.
@@ -15,7 +15,7 @@ use super::scoped_advice::{IsCloneableId, IsId, IsListedAs};
 use crate::host::{Identity, InIdentity, Object};
 use crate::scope::{
     AddressListing, AddressLookup, AllocationListing, AllocationLookup, Family, IdListing,
-    IdLookup, InOption, ListedLookup, ScopeKey, ScopedProperty, Strong, Weak, WeakHost,
+    IdLookup, InOption, IsScope, ListedLookup, ScopeKey, ScopedProperty, Strong, Weak, WeakHost,
 };
 
 /// The property of this key, with values of the family `Values`.
@@ -71,6 +71,17 @@ impl<'a, V, S, Arguments> Case<Otherwise, V, ScopedProperty<'a, S, Arguments>> {
     {
         self.payload
     }
+}
+
+/// Every accessor passes its scope through one of these two, so that a wrong type gives two errors at most.
+#[inline]
+pub fn as_scope<C>(scope: &impl IsScope<C>) -> &C {
+    scope.as_scope()
+}
+
+#[inline]
+pub fn as_scope_mut<C>(scope: &mut impl IsScope<C>) -> &mut C {
+    scope.as_scope_mut()
 }
 
 /// The host of a block without options, which stays borrowed for as long as the scope lives.

@@ -4,9 +4,9 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::advice::Impossible;
 use super::choice::{Case, Fits, Or, Otherwise, or};
 use crate::host::Object;
+use crate::property::Impossible;
 use crate::scope::{AnyScope, IdLookup};
 
 #[diagnostic::on_unimplemented(

@@ -5,42 +5,15 @@
 
 use std::mem;
 
+use super::key::{Packing, Values};
 use super::locked::Lockable;
 use super::pointer::Pointer;
 use crate::sync::Counted;
-use crate::table::{KeyInfo, Policy, Word, WordInfo};
-
-/// A key whose values are of type `V`.
-pub struct PropertyKey<V> {
-    pub(crate) info: KeyInfo,
-    pub(super) values: Values<V>,
-}
+use crate::table::{Word, WordInfo};
 
 pub struct Layout<V> {
-    words: WordInfo,
-    values: Values<V>,
-}
-
-/// The half of a layout that has a type. Its function pointers make it invariant in `V`.
-pub(super) struct Values<V> {
-    pub(super) packing: Packing,
-    /// Turns a value into a word. For a weak link it also gives the value back, and otherwise `None`.
-    pub(super) pack: fn(V) -> (Word, Option<V>),
-    /// Reads the value out of a word, and runs no code of the user's. So it needs no loan.
-    pub(super) copy_out: Option<unsafe fn(&Word) -> Option<V>>,
-    pub(super) drop_value: fn(V),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Packing {
-    /// The word is a `V`.
-    Inline,
-    /// It is a cell of a `V`.
-    Cell,
-    /// It is a cell of a [`Lockable<V>`].
-    Lockable,
-    /// It is a `V::Weak`, or a cell of one.
-    Weak,
+    pub(super) words: WordInfo,
+    pub(super) values: Values<V>,
 }
 
 /// What is known about a type of value. Other crates cannot name this trait.
@@ -59,20 +32,6 @@ pub trait ValueKind<V> {
 pub enum UnknownKind {}
 
 impl<V> ValueKind<V> for UnknownKind {}
-
-impl<V> PropertyKey<V> {
-    /// The name is for reports.
-    pub const fn new(name: &'static str, policy: Policy, layout: Layout<V>) -> Self {
-        Self { info: KeyInfo::new::<V>(name, policy, layout.words), values: layout.values }
-    }
-
-    /// For a property with `list`.
-    #[must_use]
-    pub const fn listed(mut self) -> Self {
-        self.info.is_listed = true;
-        self
-    }
-}
 
 impl<V: 'static> Layout<V> {
     /// In the word itself if it fits there, and can be read under the lock.

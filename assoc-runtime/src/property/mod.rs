@@ -1,23 +1,25 @@
 //! One property of one host, with the type of its value.
 //!
-//! `operations.rs` has what accessors call. A `Storage` says what they return, and the key's
-//! [`Layout`] says how a value is kept. `slot.rs` joins those to the untyped table.
+//! `operations.rs` has what accessors call. `key.rs` turns their values into the untyped associations
+//! of a table and back, in a [`Layout`] that is chosen as the key is made. The option `mutable` adds
+//! `mutable.rs` and `locked.rs`.
 
-mod copy;
+mod bounds;
+#[allow(unsafe_code)]
+mod key;
 #[allow(unsafe_code)]
 mod layout;
 #[allow(unsafe_code)]
 mod locked;
+mod mutable;
 mod operations;
 #[allow(unsafe_code)]
 mod pointer;
-#[allow(unsafe_code)]
-mod slot;
-mod storage;
 
-pub use copy::CopyFrom;
-pub use layout::{Layout, PropertyKey, UnknownKind, ValueKind};
+pub use bounds::{CopyFrom, Impossible};
+pub use key::PropertyKey;
+pub use layout::{Layout, UnknownKind, ValueKind};
 pub use locked::Locked;
-pub use operations::Property;
+pub use mutable::Mutable;
+pub use operations::{Lending, Owned};
 pub use pointer::Pointer;
-pub use storage::{Cloned, InPlace, OnLoan, Storage};

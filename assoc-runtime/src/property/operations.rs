@@ -1,73 +1,137 @@
-//! The operations behind both [`Key`](crate::Key) and the generated accessors.
+//! What accessors and the methods of [`Key`](crate::Key) call, as in `Owned::of(&KEY, self).get()`.
 
-use std::any::TypeId;
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use super::layout::PropertyKey;
-use super::locked::{Locked, LockedCell};
-use super::slot::{Current, Seen, Slot};
-use super::storage::{InPlace, Storage};
-use crate::host::{self, Expected, Holds, Host, HostRef, ListJoin, Outcome, clears_so_far};
-use crate::sync::after_dropping;
-use crate::table::Association;
+use super::bounds::Serves;
+use super::key::{Current, PropertyKey, Seen, is_large};
+use crate::host::{
+    self, Edit, Expected, Holds, Host, HostRef, IntoHost, ListJoin, Outcome, Stores, TypedHost,
+    clears_so_far, set_through,
+};
+use crate::sync::{Lent, after_dropping};
+use crate::table::{Association, KeyInfo};
 
 /// One property of one host, which hands out its `V` as `S` says.
 ///
 /// Its methods take `self` by value, so that no trait in the user's scope can take their calls.
 pub struct Property<'host, V: 'static, S> {
-    slot: Slot<'host, V>,
+    pub(super) key: &'static PropertyKey<V>,
+    pub(super) host: HostRef<'host>,
+    listing: Option<ListJoin<'host>>,
     storage: PhantomData<S>,
 }
 
-impl<'host, V, S> Property<'host, V, S> {
-    #[inline]
-    pub fn of(key: &'static PropertyKey<V>, host: &'host (impl Holds<V> + ?Sized)) -> Self {
-        Self { slot: Slot::new(key, host), storage: PhantomData }
-    }
+/// Where a call starts, for a property that takes no scope.
+pub struct Unscoped<S>(PhantomData<S>);
 
-    /// Without a host, it reads as unset and keeps nothing.
+/// Its getter returns a clone.
+pub type Owned = Unscoped<Cloned>;
+/// Its getter returns a [`Lent`].
+pub type Lending = Unscoped<OnLoan>;
+
+pub trait Storage<V: 'static> {
+    /// What the getter returns.
+    type Output;
+
+    /// Whether a copy of the value will do as well as a loan.
+    const WANTS_COPY: bool;
+    const IS_MUTABLE: bool = false;
+
+    /// Runs outside the table's lock.
+    fn output(seen: Seen<V>, key: &KeyInfo) -> Option<Self::Output>;
+}
+
+pub enum Cloned {}
+
+impl<V: Clone + 'static> Storage<V> for Cloned {
+    type Output = V;
+
+    const WANTS_COPY: bool = true;
+
+    #[inline(always)]
+    fn output(seen: Seen<V>, _: &KeyInfo) -> Option<V> {
+        match seen {
+            Seen::Value(value) => Some(value),
+            Seen::Cell(cell) => Some(Lent::into_owned(cell)),
+            Seen::Lockable(_) => unreachable!("only a `mutable` property has such a cell"),
+        }
+    }
+}
+
+pub enum OnLoan {}
+
+impl<V: 'static> Storage<V> for OnLoan {
+    type Output = Lent<V>;
+
+    const WANTS_COPY: bool = false;
+
+    #[inline(always)]
+    fn output(seen: Seen<V>, _: &KeyInfo) -> Option<Lent<V>> {
+        match seen {
+            Seen::Value(value) => Some(Lent::of(value)),
+            Seen::Cell(cell) => Some(cell),
+            Seen::Lockable(_) => unreachable!("only a `mutable` property has such a cell"),
+        }
+    }
+}
+
+impl<S> Unscoped<S> {
+    /// `Checked` is always `S`. It and `Stores` are there so that one mistake gives one error, however
+    /// many accessors a block has.
     #[inline]
-    pub(crate) fn of_optional(
+    pub fn of<'host, V, H, Checked>(
         key: &'static PropertyKey<V>,
-        host: Option<&'host (impl Holds<V> + ?Sized)>,
-        listing: Option<ListJoin<'host>>,
-    ) -> Self {
-        let mut slot = match host {
-            Some(host) => Slot::new(key, host),
-            None => Slot { key, host: HostRef::Missing, listing: None },
-        };
-        slot.listing = listing;
-        Self { slot, storage: PhantomData }
+        host: impl IntoHost<'host, Host = H>,
+    ) -> Property<'host, V, Checked>
+    where
+        H: Stores + Holds<V> + ?Sized + 'host,
+        S: Serves<V, Checked>,
+    {
+        let TypedHost { host, listing, .. } = host.into_host();
+        let host = host.map_or(HostRef::Missing, H::__assoc_host);
+        Property { key, host, listing, storage: PhantomData }
     }
 
-    /// The caller must store nothing with it.
+    /// The caller must store nothing with it. What it finds was stored under `Holds<V>`.
     #[inline]
-    pub(crate) fn without_storing(
+    pub(crate) fn without_storing<'host, V>(
         key: &'static PropertyKey<V>,
         host: &'host (impl Host + ?Sized),
-    ) -> Self {
-        Self { slot: Slot::without_storing(key, host), storage: PhantomData }
+    ) -> Property<'host, V, S> {
+        Property { key, host: host.__assoc_host(), listing: None, storage: PhantomData }
     }
 
-    pub fn clear(key: &'static PropertyKey<V>) -> usize {
+    /// Each living host that got the property through `listed` with these two types.
+    pub fn list<Owner: ?Sized, As: Clone + 'static, V, Checked: Storage<V>>(
+        key: &'static PropertyKey<V>,
+    ) -> Vec<(As, Checked::Output)>
+    where
+        S: Serves<V, Checked>,
+    {
+        let unpack = |found: &Association| key.unpack(found, Checked::WANTS_COPY);
+        let rows = host::list(&key.info, set_through::<Owner, As>(), unpack);
+        rows.filter_map(|(host, seen)| Some((host, Checked::output(seen?, &key.info)?))).collect()
+    }
+
+    pub fn clear<V>(key: &'static PropertyKey<V>) -> usize {
         host::clear(&key.info)
-    }
-
-    pub(crate) fn contains(self) -> bool {
-        self.slot.is_set()
     }
 }
 
 impl<V, S: Storage<V>> Property<'_, V, S> {
-    #[inline]
+    #[inline(always)]
     pub fn get(self) -> Option<S::Output> {
-        self.read()
+        if const { S::WANTS_COPY && is_large::<V>() } {
+            return self.key.read_large(self.host, S::output);
+        }
+        let seen = self.key.read(self.host, S::WANTS_COPY)?;
+        S::output(seen, &self.key.info)
     }
 
     #[inline]
     pub fn get_or(self, fallback: impl FnOnce() -> S::Output) -> S::Output {
-        match self.read() {
+        match self.get() {
             Some(value) => after_dropping(fallback, value),
             None => fallback(),
         }
@@ -81,10 +145,10 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
 
     #[inline]
     pub fn get_or_try_init<E>(self, init: impl FnOnce() -> Result<V, E>) -> Result<S::Output, E> {
-        if let Some(value) = self.read() {
+        if let Some(value) = self.get() {
             return after_dropping(init, Ok(value));
         }
-        let expected = Expected::Unset(clears_so_far(&self.slot.key.info));
+        let expected = Expected::Unset(clears_so_far(&self.key.info));
         Ok(self.store_unless_set(init()?, expected))
     }
 
@@ -94,18 +158,32 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
             self.unset();
             return;
         };
-        if self.slot.try_overwrite(&mut value) {
-            self.slot.key.release(value);
-        } else {
-            let (new, _target) = self.slot.key.associate(value);
-            S::store(&self.slot, new);
+        if self.key.try_overwrite(self.host, &mut value) {
+            return self.key.release(value);
         }
+        let (new, _target) = self.key.associate(value);
+        if S::IS_MUTABLE {
+            let mut edit = self.new_edit(Some(new), Expected::Anything);
+            self.edit_under_value_lock(&mut edit);
+            edit.release_leftovers();
+        } else {
+            self.host.store(new, self.listing.as_ref());
+        }
+    }
+
+    pub(crate) fn contains(self) -> bool {
+        self.key.is_set(self.host)
     }
 
     /// Says whether it was set.
     #[inline]
     pub fn unset(self) -> bool {
-        S::unset(&self.slot)
+        if !S::IS_MUTABLE {
+            return self.host.unset(&self.key.info);
+        }
+        let mut edit = self.new_edit(None, Expected::Anything);
+        self.edit_under_value_lock(&mut edit);
+        edit.finish_unsetting()
     }
 
     pub fn take(self) -> Option<S::Output> {
@@ -114,25 +192,25 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
 
     pub fn replace(self, value: Option<V>) -> Option<S::Output> {
         let Some(mut value) = value else { return self.take() };
-        if self.slot.try_overwrite(&mut value) {
+        if self.key.try_overwrite(self.host, &mut value) {
             return self.output(Seen::Value(value));
         }
-        let (new, target) = self.slot.key.associate(value);
+        let (new, target) = self.key.associate(value);
         let old = self.exchange(Some(new));
         after_dropping(target, old)
     }
 
     pub fn update(self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<S::Output> {
-        let key = self.slot.key;
+        let key = self.key;
         loop {
-            let current = self.slot.current();
+            let current = key.current(self.host);
             let new = update(current.as_ref().and_then(Current::value));
             let (new, target) = new.map(|new| key.associate(new)).unzip();
             // Taken now, as another thread may remove the value as soon as it is stored.
             let seen = new.as_ref().and_then(|new| key.unpack(new, S::WANTS_COPY));
             let unchanged = Expected::Cell(current.as_ref().map(Current::cell_address));
-            let mut edit = self.slot.new_edit(new, unchanged);
-            if S::edit(&self.slot, &mut edit) != Outcome::Unexpected {
+            let mut edit = self.new_edit(new, unchanged);
+            if self.edit(&mut edit) != Outcome::Unexpected {
                 drop(current);
                 edit.release_leftovers();
                 let output = seen.and_then(|seen| self.output(seen));
@@ -157,50 +235,41 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         new.expect("the closure gave a value")
     }
 
-    /// Each living host that got the property with a [`ListJoin`] of this `set_through`.
-    pub(crate) fn list<H: Clone + 'static>(
-        key: &'static PropertyKey<V>,
-        set_through: TypeId,
-    ) -> Vec<(H, S::Output)> {
-        let rows = host::list(&key.info, set_through, |found| key.unpack(found, S::WANTS_COPY));
-        rows.filter_map(|(host, seen)| Some((host, S::output(seen?, &key.info)?))).collect()
-    }
-
-    #[inline(always)]
-    fn read(&self) -> Option<S::Output> {
-        S::read(&self.slot)
+    #[inline]
+    fn edit(&self, edit: &mut Edit<'_>) -> Outcome {
+        if S::IS_MUTABLE { self.edit_under_value_lock(edit) } else { self.host.edit(edit) }
     }
 
     #[inline]
     fn output(&self, seen: Seen<V>) -> Option<S::Output> {
-        S::output(seen, &self.slot.key.info)
+        S::output(seen, &self.key.info)
     }
 
     fn exchange(&self, new: Option<Association>) -> Option<S::Output> {
-        let mut edit = self.slot.new_edit(new, Expected::Anything);
-        let old = match S::edit(&self.slot, &mut edit) {
+        let mut edit = self.new_edit(new, Expected::Anything);
+        let old = match self.edit(&mut edit) {
             Outcome::Done => edit.value.take(),
             Outcome::Unexpected | Outcome::NotKept => None,
         };
         edit.release_leftovers();
-        self.output(self.slot.key.open(old?)?)
+        self.output(self.key.open(old?)?)
     }
 
     #[cold]
     fn store_unless_set(self, value: V, expected: Expected) -> S::Output {
-        let key = self.slot.key;
+        let key = self.key;
         let (new, target) = key.associate(value);
         // Taken now, as another thread may remove the value as soon as it is stored.
         let ours = key.unpack(&new, S::WANTS_COPY).and_then(|seen| self.output(seen));
         let ours = ours.expect("`target` keeps a weak link's value alive");
         // A clone serves without being kept. What is written to a loan would be lost, so that panics.
-        if S::WANTS_COPY && self.slot.host.is_shared_default() {
+        if S::WANTS_COPY && self.host.is_shared_default() {
             return after_dropping((new, target), ours);
         }
-        let mut edit = self.slot.new_edit(Some(new), expected);
-        while S::edit(&self.slot, &mut edit) == Outcome::Unexpected {
+        let mut edit = self.new_edit(Some(new), expected);
+        while self.edit(&mut edit) == Outcome::Unexpected {
             // This fails if the other value is gone again, or its weak link has just died.
-            if let Some(other) = self.read() {
+            if let Some(other) = self.get() {
                 return after_dropping((ours, edit, target), other);
             }
         }
@@ -209,40 +278,18 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
     }
 }
 
-impl<V> Property<'_, V, InPlace> {
+impl<V, S> Property<'_, V, S> {
     #[inline]
-    pub fn get_mut(self) -> Locked<Option<V>> {
-        let held = self.slot.lock().unwrap_or_else(|| self.store_and_lock(&mut || None));
-        held.into_locked_option(&self.slot.key.info, self.slot.host.locate())
+    pub(super) fn new_edit(&self, value: Option<Association>, expected: Expected) -> Edit<'_> {
+        Edit::new(&self.key.info, value, expected, self.listing.as_ref())
     }
+}
 
-    #[inline]
-    pub fn get_mut_or_init(self, mut init: impl FnMut() -> V) -> Locked<V> {
-        let held = self.slot.lock().unwrap_or_else(|| self.store_and_lock(&mut || Some(init())));
-        held.into_locked_value()
-    }
+// A derive would ask it of `V` and `S`.
+impl<V, S> Copy for Property<'_, V, S> {}
 
-    /// The lock is taken after the store, as that may run destructors that use this property.
-    #[cold]
-    fn store_and_lock(&self, first_value: &mut dyn FnMut() -> Option<V>) -> LockedCell<V> {
-        let key = self.slot.key;
-        loop {
-            let expected = Expected::Unset(clears_so_far(&key.info));
-            let new = key.associate_lockable(first_value());
-            let Some(Seen::Lockable(ours)) = key.unpack(&new, false) else {
-                unreachable!("just made")
-            };
-            let mut edit = self.slot.new_edit(Some(new), expected);
-            let outcome = self.slot.host.edit(&mut edit);
-            edit.release_leftovers();
-            let held = LockedCell::lock(ours, &key.info);
-            if outcome == Outcome::NotKept || (outcome == Outcome::Done && !held.is_detached()) {
-                return held;
-            }
-            drop(held);
-            if let Some(other) = self.slot.lock() {
-                return other;
-            }
-        }
+impl<V, S> Clone for Property<'_, V, S> {
+    fn clone(&self) -> Self {
+        *self
     }
 }

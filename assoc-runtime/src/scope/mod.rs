@@ -35,6 +35,6 @@ pub use by_id::{IdListing, IdLookup};
 pub use family::Family;
 pub use key::ScopeKey;
 pub use listing::ListedLookup;
-pub use owners::{AnyScope, Scope, SyncScope};
+pub use owners::{AnyScope, IsScope, Scope, SyncScope};
 pub use property::ScopedProperty;
 pub use storage::{InOption, Strong, Weak};

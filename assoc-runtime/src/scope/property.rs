@@ -7,7 +7,7 @@ use super::family::Invariant;
 use super::key::ScopeKey;
 use super::listing::{ListedLookup, Listing};
 use super::lookup::Lookup;
-use super::owners::{AnyScope, IsScope, MayBeHostIn, MayKeep};
+use super::owners::{AnyScope, MayBeHostIn, MayKeep};
 use super::place::Place;
 use super::reader::Reader;
 use super::storage::{Lends, Storage};
@@ -46,49 +46,49 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
     }
 
     #[inline]
-    pub fn read<'s, C, L>(self, host: L, scope: &'s impl IsScope<C>) -> Reader<'s, 'a, C, S, L>
+    pub fn read<'s, C, L>(self, host: L, scope: &'s C) -> Reader<'s, 'a, C, S, L>
     where
         C: AnyScope<'a>,
         L: Lookup<'a>,
     {
-        Reader::new(self.place(host), scope.as_scope())
+        Reader::new(self.place(host), scope)
     }
 
     /// Every value and host gets into a scope through here, so these bounds keep a `SyncScope` sound.
     #[inline]
-    pub fn write<'s, C, L>(self, host: L, scope: &'s mut impl IsScope<C>) -> Writer<'s, 'a, C, S, L>
+    pub fn write<'s, C, L>(self, host: L, scope: &'s mut C) -> Writer<'s, 'a, C, S, L>
     where
         C: AnyScope<'a> + MayKeep<S::Stored>,
         L: Lookup<'a, Kept: MayBeHostIn<C>>,
         S: Storage<'a>,
     {
-        Writer::new(self.place(host), scope.as_scope_mut())
+        Writer::new(self.place(host), scope)
     }
 
     pub fn list<L: Listing<'a, Item: Clone>, C: AnyScope<'a>>(
         self,
-        scope: &impl IsScope<C>,
+        scope: &C,
     ) -> Vec<(L::Item, S::Value)>
     where
         S: Storage<'a, Value: Clone>,
     {
-        self.list_with::<L, _>(scope.as_scope().columns(), S::get)
+        self.list_with::<L, _>(scope.columns(), S::get)
     }
 
     pub fn list_lent<'s, L: Listing<'a, Item: Clone>, C: AnyScope<'a> + 's>(
         self,
-        scope: &'s impl IsScope<C>,
+        scope: &'s C,
     ) -> Vec<(L::Item, &'s S::Value)>
     where
         'a: 's,
         S: Lends<'a>,
     {
-        self.list_with::<L, _>(scope.as_scope().columns(), S::lend)
+        self.list_with::<L, _>(scope.columns(), S::lend)
     }
 
     /// Unsets the property on every host, and returns how many had it.
-    pub fn clear<C: AnyScope<'a>>(self, scope: &mut impl IsScope<C>) -> usize {
-        scope.as_scope_mut().columns_mut().clear_property::<S, Arguments>(self.key)
+    pub fn clear<C: AnyScope<'a>>(self, scope: &mut C) -> usize {
+        scope.columns_mut().clear_property::<S, Arguments>(self.key)
     }
 
     fn list_with<'s, L: Listing<'a, Item: Clone>, Output>(

@@ -9,8 +9,7 @@ use std::num::NonZeroUsize;
 
 use parking_lot::Mutex;
 
-use super::association::KeyInfo;
-use super::associations::Associations;
+use super::record::{Associations, KeyInfo};
 
 /// Owns the `Weak` of a host, and fills in an `Option` of its strong pointer. It leaves any other
 /// type alone, and runs no code of the user's.
