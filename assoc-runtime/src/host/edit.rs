@@ -88,14 +88,14 @@ impl<'host> Edit<'host> {
         (stored.is_none() && self.value.is_none()).then_some(Outcome::Done)
     }
 
-    /// Swaps the value with what the record has. `after_store` must follow.
+    /// Swaps the value with what the record has. `note_list_and_link` must follow.
     #[inline]
     pub(super) fn swap_with(&mut self, associations: &mut Associations) {
         self.value = self.value.take().and_then(|new| associations.insert(new));
     }
 
     #[inline]
-    pub(super) fn after_store(&mut self, table: Table, shard: &mut Shard, host: Locator) {
+    pub(super) fn note_list_and_link(&mut self, table: Table, shard: &mut Shard, host: Locator) {
         if self.listing.is_some() || self.key.is_weak_link() {
             let was_unset = self.value.as_ref().is_none_or(Association::is_dead_weak_link);
             // A host that replaces its value keeps its place in the list.
@@ -114,8 +114,9 @@ impl<'host> Edit<'host> {
         true
     }
 
+    /// For when the lock has been left.
     #[inline]
-    pub(super) fn after_lock(&self, table: Table) {
+    pub(super) fn wake_sweeper_if_needed(&self, table: Table) {
         if self.wakes_sweeper {
             wake_sweeper(table);
         }

@@ -3,8 +3,8 @@
 //! A `u32` is `Copyable`, so it sits in the association's word. A `String` is a `PlainAllocation`, so
 //! it is in a cell, and an addition may drop it. The `[()]` picks the kind (see `choice.rs`).
 //!
-//! A constant cannot index, so each function here takes only the type from a closure that does:
-//! `layout::compact(&|| kind::<V>()[()])`.
+//! `[()]` cannot run in a constant. So it sits in a closure that is never called, and whose return type
+//! names the kind: `layout::compact(&|| kind::<V>()[()])`.
 
 use std::ffi::{CStr, CString, OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -74,7 +74,7 @@ pub enum Copyable {}
 impl<V: Copy> Fits<V> for Copyable {}
 
 impl<V: Copy> ValueKind<V> for Copyable {
-    // Its `Clone` is the user's code.
+    // Copies the bits, as a `Clone` of the user's must not run under the lock.
     const DUPLICATE: Option<fn(&V) -> V> = Some(|value| *value);
 }
 

@@ -2,12 +2,12 @@
 
 use std::marker::PhantomData;
 
-use super::operations::Storage;
+use super::operations::Getter;
 
 /// Has no implementation.
 pub trait Impossible {}
 
-/// `Self: Storage<V>`, and then `Checked` is `Self`.
+/// `Self: Getter<V>`, and then `Checked` is `Self`.
 #[diagnostic::on_unimplemented(
     message = "this getter returns a clone of the value, but `{V}` is not `Clone`",
     label = "cannot be cloned",
@@ -17,12 +17,12 @@ pub trait Impossible {}
 pub trait Serves<V, Checked> {}
 
 #[diagnostic::do_not_recommend]
-impl<V: 'static, S: Storage<V>> Serves<V, S> for S {}
+impl<V: 'static, G: Getter<V>> Serves<V, G> for G {}
 
 // With two impls to choose from, a wrong value leaves `Checked` unknown, and the compiler says
 // nothing about the call that follows.
 #[diagnostic::do_not_recommend]
-impl<V: Impossible, S> Serves<V, PhantomData<S>> for S {}
+impl<V: Impossible, G> Serves<V, PhantomData<G>> for G {}
 
 /// How the copy policies copy: it makes a value that shares nothing with what was borrowed.
 #[diagnostic::on_unimplemented(

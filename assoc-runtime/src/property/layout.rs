@@ -62,7 +62,7 @@ impl<V: 'static> Layout<V> {
     pub(crate) const fn in_cell<Kind: ValueKind<V>>() -> Self {
         // SAFETY: callers pass a word that `pack` has made.
         let copy_out: unsafe fn(&Word) -> Option<V> =
-            |word| Some(Kind::DUPLICATE?(unsafe { in_cell(word) }));
+            |word| Some(Kind::DUPLICATE?(unsafe { cell_contents(word) }));
         Self {
             words: WordInfo {
                 is_cell: true,
@@ -83,7 +83,7 @@ impl<V: 'static> Layout<V> {
         let release: unsafe fn(Word) = |word| {
             // SAFETY: callers pass a word that `pack` has made.
             unsafe {
-                in_cell::<Lockable<V>>(&word).detach();
+                cell_contents::<Lockable<V>>(&word).detach();
                 release_cell(word);
             }
         };
@@ -115,7 +115,7 @@ impl<V: 'static> Layout<V> {
         /// `pack` below has made the word.
         unsafe fn weak_in<V: Pointer>(word: &Word, needs_cell: bool) -> &V::Weak {
             // SAFETY: the caller's promise.
-            unsafe { if is_cell::<V>(needs_cell) { in_cell(word) } else { word.get() } }
+            unsafe { if is_cell::<V>(needs_cell) { cell_contents(word) } else { word.get() } }
         }
 
         let pack = |pointer: V| {
@@ -160,7 +160,7 @@ fn new_cell<T: 'static, Kind: ValueKind<T>>(value: T) -> Word {
 
 /// # Safety
 /// The word is a cell of a `T`.
-unsafe fn in_cell<T>(word: &Word) -> &T {
+unsafe fn cell_contents<T>(word: &Word) -> &T {
     // SAFETY: the caller's promise.
     unsafe { word.get::<Counted>().get() }
 }

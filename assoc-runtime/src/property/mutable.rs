@@ -2,7 +2,7 @@
 
 use super::key::Seen;
 use super::locked::{Locked, LockedCell};
-use super::operations::{Property, Storage, Unscoped};
+use super::operations::{Getter, Property, Unscoped};
 use crate::host::{Edit, Expected, Outcome, clears_so_far};
 use crate::sync::{Lent, after_dropping};
 use crate::table::KeyInfo;
@@ -12,7 +12,7 @@ pub type Mutable = Unscoped<InPlace>;
 
 pub enum InPlace {}
 
-impl<V: Clone + 'static> Storage<V> for InPlace {
+impl<V: Clone + 'static> Getter<V> for InPlace {
     type Output = V;
 
     const WANTS_COPY: bool = true;
@@ -69,7 +69,7 @@ impl<V> Property<'_, V, InPlace> {
     }
 }
 
-impl<V, S> Property<'_, V, S> {
+impl<V, G> Property<'_, V, G> {
     /// Makes the edit while it holds the lock of the value that it replaces.
     pub(super) fn edit_under_value_lock(&self, edit: &mut Edit<'_>) -> Outcome {
         let expected = edit.expected;

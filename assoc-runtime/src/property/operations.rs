@@ -12,25 +12,26 @@ use crate::host::{
 use crate::sync::{Lent, after_dropping};
 use crate::table::{Association, KeyInfo};
 
-/// One property of one host, which hands out its `V` as `S` says.
+/// One property of one host, which hands out its `V` as `G` says.
 ///
 /// Its methods take `self` by value, so that no trait in the user's scope can take their calls.
-pub struct Property<'host, V: 'static, S> {
+pub struct Property<'host, V: 'static, G> {
     pub(super) key: &'static PropertyKey<V>,
     pub(super) host: HostRef<'host>,
     listing: Option<ListJoin<'host>>,
-    storage: PhantomData<S>,
+    getter: PhantomData<G>,
 }
 
 /// Where a call starts, for a property that takes no scope.
-pub struct Unscoped<S>(PhantomData<S>);
+pub struct Unscoped<G>(PhantomData<G>);
 
 /// Its getter returns a clone.
 pub type Owned = Unscoped<Cloned>;
 /// Its getter returns a [`Lent`].
 pub type Lending = Unscoped<OnLoan>;
 
-pub trait Storage<V: 'static> {
+/// How a property hands out its value.
+pub trait Getter<V: 'static> {
     /// What the getter returns.
     type Output;
 
@@ -44,7 +45,7 @@ pub trait Storage<V: 'static> {
 
 pub enum Cloned {}
 
-impl<V: Clone + 'static> Storage<V> for Cloned {
+impl<V: Clone + 'static> Getter<V> for Cloned {
     type Output = V;
 
     const WANTS_COPY: bool = true;
@@ -61,7 +62,7 @@ impl<V: Clone + 'static> Storage<V> for Cloned {
 
 pub enum OnLoan {}
 
-impl<V: 'static> Storage<V> for OnLoan {
+impl<V: 'static> Getter<V> for OnLoan {
     type Output = Lent<V>;
 
     const WANTS_COPY: bool = false;
@@ -76,8 +77,8 @@ impl<V: 'static> Storage<V> for OnLoan {
     }
 }
 
-impl<S> Unscoped<S> {
-    /// `Checked` is always `S`. It and `Stores` are there so that one mistake gives one error, however
+impl<G> Unscoped<G> {
+    /// `Checked` is always `G`. It and `Stores` are there so that one mistake gives one error, however
     /// many accessors a block has.
     #[inline]
     pub fn of<'host, V, H, Checked>(
@@ -86,11 +87,11 @@ impl<S> Unscoped<S> {
     ) -> Property<'host, V, Checked>
     where
         H: Stores + Holds<V> + ?Sized + 'host,
-        S: Serves<V, Checked>,
+        G: Serves<V, Checked>,
     {
         let TypedHost { host, listing, .. } = host.into_host();
         let host = host.map_or(HostRef::Missing, H::__assoc_host);
-        Property { key, host, listing, storage: PhantomData }
+        Property { key, host, listing, getter: PhantomData }
     }
 
     /// The caller must store nothing with it. What it finds was stored under `Holds<V>`.
@@ -98,16 +99,16 @@ impl<S> Unscoped<S> {
     pub(crate) fn without_storing<'host, V>(
         key: &'static PropertyKey<V>,
         host: &'host (impl Host + ?Sized),
-    ) -> Property<'host, V, S> {
-        Property { key, host: host.__assoc_host(), listing: None, storage: PhantomData }
+    ) -> Property<'host, V, G> {
+        Property { key, host: host.__assoc_host(), listing: None, getter: PhantomData }
     }
 
     /// Each living host that got the property through `listed` with these two types.
-    pub fn list<Owner: ?Sized, As: Clone + 'static, V, Checked: Storage<V>>(
+    pub fn list<Owner: ?Sized, As: Clone + 'static, V, Checked: Getter<V>>(
         key: &'static PropertyKey<V>,
     ) -> Vec<(As, Checked::Output)>
     where
-        S: Serves<V, Checked>,
+        G: Serves<V, Checked>,
     {
         let unpack = |found: &Association| key.unpack(found, Checked::WANTS_COPY);
         let rows = host::list(&key.info, set_through::<Owner, As>(), unpack);
@@ -119,18 +120,18 @@ impl<S> Unscoped<S> {
     }
 }
 
-impl<V, S: Storage<V>> Property<'_, V, S> {
+impl<V, G: Getter<V>> Property<'_, V, G> {
     #[inline(always)]
-    pub fn get(self) -> Option<S::Output> {
-        if const { S::WANTS_COPY && is_large::<V>() } {
-            return self.key.read_large(self.host, S::output);
+    pub fn get(self) -> Option<G::Output> {
+        if const { G::WANTS_COPY && is_large::<V>() } {
+            return self.key.read_large(self.host, G::output);
         }
-        let seen = self.key.read(self.host, S::WANTS_COPY)?;
-        S::output(seen, &self.key.info)
+        let seen = self.key.read(self.host, G::WANTS_COPY)?;
+        G::output(seen, &self.key.info)
     }
 
     #[inline]
-    pub fn get_or(self, fallback: impl FnOnce() -> S::Output) -> S::Output {
+    pub fn get_or(self, fallback: impl FnOnce() -> G::Output) -> G::Output {
         match self.get() {
             Some(value) => after_dropping(fallback, value),
             None => fallback(),
@@ -138,13 +139,13 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
     }
 
     #[inline]
-    pub fn get_or_init(self, init: impl FnOnce() -> V) -> S::Output {
+    pub fn get_or_init(self, init: impl FnOnce() -> V) -> G::Output {
         let Ok(value) = self.get_or_try_init(|| Ok::<_, Infallible>(init()));
         value
     }
 
     #[inline]
-    pub fn get_or_try_init<E>(self, init: impl FnOnce() -> Result<V, E>) -> Result<S::Output, E> {
+    pub fn get_or_try_init<E>(self, init: impl FnOnce() -> Result<V, E>) -> Result<G::Output, E> {
         if let Some(value) = self.get() {
             return after_dropping(init, Ok(value));
         }
@@ -162,7 +163,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
             return self.key.release(value);
         }
         let (new, _target) = self.key.associate(value);
-        if S::IS_MUTABLE {
+        if G::IS_MUTABLE {
             let mut edit = self.new_edit(Some(new), Expected::Anything);
             self.edit_under_value_lock(&mut edit);
             edit.release_leftovers();
@@ -178,7 +179,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
     /// Says whether it was set.
     #[inline]
     pub fn unset(self) -> bool {
-        if !S::IS_MUTABLE {
+        if !G::IS_MUTABLE {
             return self.host.unset(&self.key.info);
         }
         let mut edit = self.new_edit(None, Expected::Anything);
@@ -186,11 +187,11 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         edit.finish_unsetting()
     }
 
-    pub fn take(self) -> Option<S::Output> {
+    pub fn take(self) -> Option<G::Output> {
         self.exchange(None)
     }
 
-    pub fn replace(self, value: Option<V>) -> Option<S::Output> {
+    pub fn replace(self, value: Option<V>) -> Option<G::Output> {
         let Some(mut value) = value else { return self.take() };
         if self.key.try_overwrite(self.host, &mut value) {
             return self.output(Seen::Value(value));
@@ -200,14 +201,14 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         after_dropping(target, old)
     }
 
-    pub fn update(self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<S::Output> {
+    pub fn update(self, mut update: impl FnMut(Option<&V>) -> Option<V>) -> Option<G::Output> {
         let key = self.key;
         loop {
             let current = key.current(self.host);
             let new = update(current.as_ref().and_then(Current::value));
             let (new, target) = new.map(|new| key.associate(new)).unzip();
             // Taken now, as another thread may remove the value as soon as it is stored.
-            let seen = new.as_ref().and_then(|new| key.unpack(new, S::WANTS_COPY));
+            let seen = new.as_ref().and_then(|new| key.unpack(new, G::WANTS_COPY));
             let unchanged = Expected::Cell(current.as_ref().map(Current::cell_address));
             let mut edit = self.new_edit(new, unchanged);
             if self.edit(&mut edit) != Outcome::Unexpected {
@@ -223,7 +224,7 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
         self,
         mut default: impl FnMut() -> V,
         mut update: impl FnMut(&V) -> V,
-    ) -> S::Output {
+    ) -> G::Output {
         let new = self.update(move |old| match old {
             Some(old) => Some(update(old)),
             None => {
@@ -237,15 +238,15 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
 
     #[inline]
     fn edit(&self, edit: &mut Edit<'_>) -> Outcome {
-        if S::IS_MUTABLE { self.edit_under_value_lock(edit) } else { self.host.edit(edit) }
+        if G::IS_MUTABLE { self.edit_under_value_lock(edit) } else { self.host.edit(edit) }
     }
 
     #[inline]
-    fn output(&self, seen: Seen<V>) -> Option<S::Output> {
-        S::output(seen, &self.key.info)
+    fn output(&self, seen: Seen<V>) -> Option<G::Output> {
+        G::output(seen, &self.key.info)
     }
 
-    fn exchange(&self, new: Option<Association>) -> Option<S::Output> {
+    fn exchange(&self, new: Option<Association>) -> Option<G::Output> {
         let mut edit = self.new_edit(new, Expected::Anything);
         let old = match self.edit(&mut edit) {
             Outcome::Done => edit.value.take(),
@@ -256,14 +257,14 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
     }
 
     #[cold]
-    fn store_unless_set(self, value: V, expected: Expected) -> S::Output {
+    fn store_unless_set(self, value: V, expected: Expected) -> G::Output {
         let key = self.key;
         let (new, target) = key.associate(value);
         // Taken now, as another thread may remove the value as soon as it is stored.
-        let ours = key.unpack(&new, S::WANTS_COPY).and_then(|seen| self.output(seen));
+        let ours = key.unpack(&new, G::WANTS_COPY).and_then(|seen| self.output(seen));
         let ours = ours.expect("`target` keeps a weak link's value alive");
         // A clone serves without being kept. What is written to a loan would be lost, so that panics.
-        if S::WANTS_COPY && self.host.is_shared_default() {
+        if G::WANTS_COPY && self.host.is_shared_default() {
             return after_dropping((new, target), ours);
         }
         let mut edit = self.new_edit(Some(new), expected);
@@ -278,17 +279,17 @@ impl<V, S: Storage<V>> Property<'_, V, S> {
     }
 }
 
-impl<V, S> Property<'_, V, S> {
+impl<V, G> Property<'_, V, G> {
     #[inline]
     pub(super) fn new_edit(&self, value: Option<Association>, expected: Expected) -> Edit<'_> {
         Edit::new(&self.key.info, value, expected, self.listing.as_ref())
     }
 }
 
-// A derive would ask it of `V` and `S`.
-impl<V, S> Copy for Property<'_, V, S> {}
+// A derive would ask it of `V` and `G`.
+impl<V, G> Copy for Property<'_, V, G> {}
 
-impl<V, S> Clone for Property<'_, V, S> {
+impl<V, G> Clone for Property<'_, V, G> {
     fn clone(&self) -> Self {
         *self
     }

@@ -37,7 +37,7 @@ impl Cursor {
         Self { looks_at_young_pointers: false, ..Self::over_all_lanes() }
     }
 
-    pub(super) const fn from_youngest_of(lane: usize) -> Self {
+    pub(super) const fn from_newest_of(lane: usize) -> Self {
         Self { lanes: lane..lane + 1, lane, ..Self::over_all_lanes() }
     }
 

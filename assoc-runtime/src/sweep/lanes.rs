@@ -31,7 +31,7 @@ struct GlobalLane {
     released: AtomicUsize,
 }
 
-struct LocalLane {
+struct LocalLanes {
     schedule: RefCell<Schedule>,
     patrol: RefCell<Patrol>,
     known_dead: RefCell<Vec<Remains>>,
@@ -65,7 +65,7 @@ per_process! {
 }
 
 per_thread! {
-    static LOCAL: LocalLane = LocalLane {
+    static LOCAL: LocalLanes = LocalLanes {
         schedule: RefCell::new(Schedule::new()),
         patrol: RefCell::new(Patrol::new()),
         known_dead: RefCell::new(Vec::new()),
@@ -159,7 +159,7 @@ pub(super) fn lock_patrol<R>(table: Table, change: impl FnOnce(&mut Patrol) -> R
     match table {
         Table::Global => Some(change_and_hint(&mut GLOBAL.patrol.lock(), &GLOBAL.hints)),
         Table::Local => {
-            let with_local = |local: &LocalLane| {
+            let with_local = |local: &LocalLanes| {
                 borrow(&local.patrol, |patrol| change_and_hint(patrol, &local.hints))
             };
             LOCAL.try_with(with_local).ok()
@@ -182,7 +182,7 @@ pub(super) fn lock_known_dead<R>(
             Some(change_and_hint(&mut GLOBAL.known_dead.lock(), &GLOBAL.hints))
         }
         Table::Local => {
-            let with_local = |local: &LocalLane| {
+            let with_local = |local: &LocalLanes| {
                 borrow(&local.known_dead, |known_dead| change_and_hint(known_dead, &local.hints))
             };
             LOCAL.try_with(with_local).ok()
@@ -250,7 +250,7 @@ fn borrow<T, R>(cell: &RefCell<T>, change: impl FnOnce(&mut T) -> R) -> R {
     change(&mut value)
 }
 
-impl Drop for LocalLane {
+impl Drop for LocalLanes {
     fn drop(&mut self) {
         // Thread-locals go in any order, but records must go before the `Weak`s of their hosts. No
         // new record is made meanwhile, as that needs this lane.

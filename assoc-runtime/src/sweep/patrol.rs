@@ -1,7 +1,7 @@
 //! The cursor that additions share, and the *credit* that says how many looks they may take with it.
 //!
 //! It goes through every lane in turn. So it also reaches the watched ids of threads that have
-//! stopped adding, which no look by age would, and which the sweeper leaves alone.
+//! stopped adding, which no look by age would, and which the sweeper leaves alone without `collect_every`.
 
 use super::cursor::Cursor;
 use crate::sync::shim::LANES;
@@ -21,7 +21,7 @@ const SMALL: usize = 64;
 pub(super) struct Patrol {
     pub(super) cursor: Cursor,
     credit: usize,
-    /// As each lane last reported.
+    /// How many hosts each lane had at the last report, without its young ones.
     lengths: [usize; LANES],
     is_thorough: bool,
     /// The smallest that the table has been since the patrol was last thorough.

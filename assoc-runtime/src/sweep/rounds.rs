@@ -1,12 +1,12 @@
 //! Where the sweeper looks, and how long it sleeps in between.
 //!
-//! A *round* looks at the youngest hosts of each lane, and then moves a cursor over the others at a
+//! A *round* looks at the most recent hosts of each lane, and then moves a cursor over the others at a
 //! steady pace. Then the sweeper sleeps for a quarter of the time since it last saw an addition or a
 //! death. So young hosts go within milliseconds, and an idle program has five rounds a second.
 
 use std::time::Duration;
 
-use super::collect::YOUNGEST;
+use super::collect::RECENT;
 use super::cursor::Cursor;
 use super::patrol::LOOKS_PER_DEAD;
 use super::{Route, Sweep, lanes};
@@ -36,7 +36,7 @@ pub(super) struct Rounds {
 
 enum Stage {
     BetweenRounds,
-    Youngest { lane: usize, cursor: Cursor },
+    Recent { lane: usize, cursor: Cursor },
     AllHosts,
 }
 
@@ -78,15 +78,15 @@ impl Rounds {
         sweep.asks_probes = asks_probes;
         let (progress, looks_per_dead) = match &mut self.stage {
             Stage::BetweenRounds => {
-                self.start_on_youngest_of(0);
+                self.start_on_recent_of(0);
                 return false;
             }
-            Stage::Youngest { cursor, .. } => {
-                (sweep.look_and_release(Route::Along(cursor), share), 1)
+            Stage::Recent { cursor, .. } => {
+                (sweep.look_and_dispose(Route::Along(cursor), share), 1)
             }
             Stage::AllHosts => {
                 let route = Route::Along(&mut self.over_all_hosts);
-                (sweep.look_and_release(route, share), LOOKS_PER_DEAD)
+                (sweep.look_and_dispose(route, share), LOOKS_PER_DEAD)
             }
         };
         if progress.dead > 0 {
@@ -113,12 +113,12 @@ impl Rounds {
     /// Says whether the round is over.
     fn go_to_next_stage(&mut self, now: Duration) -> bool {
         match self.stage {
-            Stage::Youngest { lane, .. } if lane + 1 < lanes::in_use(Table::Global) => {
-                self.start_on_youngest_of(lane + 1);
+            Stage::Recent { lane, .. } if lane + 1 < lanes::in_use(Table::Global) => {
+                self.start_on_recent_of(lane + 1);
             }
-            Stage::Youngest { .. } => {
+            Stage::Recent { .. } => {
                 let looks = (now - self.started_at).as_nanos() / TIME_PER_LOOK.as_nanos();
-                self.budget = usize::try_from(looks).unwrap_or(usize::MAX).max(YOUNGEST);
+                self.budget = usize::try_from(looks).unwrap_or(usize::MAX).max(RECENT);
                 self.started_at = now;
                 self.stage = Stage::AllHosts;
             }
@@ -130,8 +130,8 @@ impl Rounds {
         matches!(self.stage, Stage::BetweenRounds)
     }
 
-    fn start_on_youngest_of(&mut self, lane: usize) {
-        self.budget = YOUNGEST;
-        self.stage = Stage::Youngest { lane, cursor: Cursor::from_youngest_of(lane) };
+    fn start_on_recent_of(&mut self, lane: usize) {
+        self.budget = RECENT;
+        self.stage = Stage::Recent { lane, cursor: Cursor::from_newest_of(lane) };
     }
 }

@@ -14,6 +14,7 @@ use std::ops::RangeInclusive;
 use std::sync::Weak;
 
 use super::Looks;
+use super::patrol::ADDITIONS_PER_REPORT;
 use crate::table::{AnyWeak, IdEntry, Locator};
 
 /// The age of the first look. Until then a host is *young*, and in no generation.
@@ -75,8 +76,10 @@ struct Generation {
 }
 
 pub(super) struct Schedule {
-    /// How many additions there have been.
+    /// The lane's clock. Something more to watch about a host, such as a weak link, counts too.
     pub(super) additions: u64,
+    /// When the lane is next to report to the patrol.
+    next_report: u64,
     /// No batch is due for a look before this time.
     due: u64,
     /// The generation of the batch that is due then, unless that has been emptied since.
@@ -183,6 +186,7 @@ impl Schedule {
     pub(super) const fn new() -> Self {
         Self {
             additions: 0,
+            next_report: ADDITIONS_PER_REPORT,
             due: u64::MAX,
             due_generation: 0,
             young: [const { None }; YOUNG],
@@ -193,10 +197,10 @@ impl Schedule {
         }
     }
 
-    /// Counts an addition. If it `looks`, it returns the host from four additions ago if that has
-    /// died, or the question about it.
+    /// Counts an addition. If it `may_sweep`, it looks at the host from four additions ago, and
+    /// returns that if it has died, or the question about it.
     #[inline(always)]
-    pub(super) fn add(&mut self, watched: Option<Watched>, looks: bool) -> Option<Watched> {
+    pub(super) fn add(&mut self, watched: Option<Watched>, may_sweep: bool) -> Option<Watched> {
         self.additions += 1;
         let born = NonZeroU64::new(self.additions)?;
         self.ids += usize::from(watched.as_ref().is_some_and(Watched::is_id));
@@ -204,10 +208,10 @@ impl Schedule {
         let slot = &mut self.young[self.additions as usize % YOUNG];
         // The slot is empty if that host has gone already, or was never watched.
         let old = mem::replace(slot, new)?;
-        if looks && old.watched.is_dead_pointer() {
+        if may_sweep && old.watched.is_dead_pointer() {
             return Some(old.watched);
         }
-        let question = if looks { old.watched.question() } else { None };
+        let question = if may_sweep { old.watched.question() } else { None };
         let births = old.born()..=old.born();
         self.last_batch_with_room(FIRST_GENERATION, births, 1).push_back(old);
         question
@@ -217,7 +221,17 @@ impl Schedule {
         self.due <= self.additions
     }
 
-    /// Whether it has anything but ids, whose probes the sweeper does not ask.
+    /// If one is due, the caller must make it.
+    #[inline]
+    pub(super) fn take_due_report(&mut self) -> bool {
+        let is_due = self.next_report <= self.additions;
+        if is_due {
+            self.next_report = self.additions + ADDITIONS_PER_REPORT;
+        }
+        is_due
+    }
+
+    /// Whether it has anything but ids, whose probes the sweeper asks only under `collect_every`.
     pub(super) fn needs_sweeper(&self) -> bool {
         self.aged + self.young.iter().flatten().count() > self.ids
     }

@@ -17,12 +17,12 @@ pub(in crate::sweep) struct Hold(());
 #[inline]
 pub(in crate::sweep) fn wake() {
     #[cold]
-    fn wake_or_start() {
+    fn wake_under_lock() {
         lock().wake_or_start();
     }
 
     if NEEDS_WAKING.load(Relaxed) {
-        wake_or_start();
+        wake_under_lock();
     }
 }
 

@@ -6,7 +6,7 @@ use super::state::{State, lock};
 use crate::sync::shim::MOST_WAITING;
 use crate::table::Remains;
 
-/// Gives the host back if there can be no sweeper.
+/// Gives the host back if the thread cannot start, unless `collect_manually` is in force.
 pub(in crate::sweep) fn hand_over(dead: Remains) -> Option<Remains> {
     // Finds out whether the thread can start.
     wake();

@@ -67,7 +67,7 @@ pub(super) fn run() {
             Job::Sleep(time) => shim::park_timeout(time),
             Job::SleepUntilUnparked => shim::park(),
             Job::End => return,
-            Job::RunDestructors(batch) => release_batch(batch, &mut rounds),
+            Job::RunDestructors(hosts) => release_hosts(hosts, &mut rounds),
             Job::Look { most, asks_probes } => look(&mut rounds, most, asks_probes),
             Job::LastCollect { asks_probes } => {
                 collect::sweep_until_none_is_dead(asks_probes);
@@ -110,10 +110,10 @@ impl State {
             };
             Job::Look { most, asks_probes }
         } else if !self.waiting.is_empty() {
-            let batch = self.take_waiting(MOST_IN_HAND);
-            self.in_hand = batch.len();
+            let hosts = self.take_waiting(MOST_IN_HAND);
+            self.in_hand = hosts.len();
             self.activity = Activity::RunningUsersCode;
-            Job::RunDestructors(batch)
+            Job::RunDestructors(hosts)
         } else {
             Job::Sleep(sleep)
         }
@@ -138,10 +138,10 @@ impl State {
     }
 }
 
-fn release_batch(batch: Vec<Remains>, rounds: &mut Rounds) {
+fn release_hosts(hosts: Vec<Remains>, rounds: &mut Rounds) {
     // The hook and `report_panic` tell of each.
     let mut panics = FirstPanic::default();
-    for dead in batch {
+    for dead in hosts {
         release::release_dead(Table::Global, dead, &mut panics);
     }
     collect::step_in_local_table();
