@@ -298,3 +298,26 @@ fn it_works_on_an_id_and_on_an_identity() {
     request.log_mut().push(2);
     assert_eq!(request.log(), [2]);
 }
+
+#[test]
+fn the_lock_of_an_ids_dead_owner_does_not_concern_its_next() {
+    struct Socket(Arc<()>);
+    #[associated_property(host = ById::<Socket>::new(7).watch(|| {
+        let owner = Arc::downgrade(&self.0);
+        move || owner.strong_count() > 0
+    }))]
+    pub(self) impl Logged for Socket {
+        #[associated_property(default, mutable)]
+        fn small(&self) -> u32;
+        #[associated_property(default, mutable)]
+        fn large(&self) -> Vec<u32>;
+    }
+
+    let dead = Socket(Arc::new(()));
+    dead.set_small(1);
+    dead.set_large(vec![1]);
+    let _locks = (dead.small_mut(), dead.large_mut());
+    drop(dead);
+    let next = Socket(Arc::new(()));
+    assert_eq!((next.large(), next.small()), (Vec::new(), 0));
+}

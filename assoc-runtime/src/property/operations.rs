@@ -123,7 +123,8 @@ impl<G> Unscoped<G> {
 impl<V, G: Getter<V>> Property<'_, V, G> {
     #[inline(always)]
     pub fn get(self) -> Option<G::Output> {
-        if const { G::WANTS_COPY && is_large::<V>() } {
+        // This makes its output before an id's probe is asked, and must not wait for a dead owner's lock.
+        if const { G::WANTS_COPY && !G::IS_MUTABLE && is_large::<V>() } {
             return self.key.read_large(self.host, G::output);
         }
         let seen = self.key.read(self.host, G::WANTS_COPY)?;
