@@ -26,7 +26,7 @@ pub struct Edit<'host> {
 #[derive(Clone, Copy)]
 pub(crate) enum Expected {
     Anything,
-    /// For an initialiser's result: nothing or a dead link, and no `clear` since it began.
+    /// For an initialiser's result: nothing or a dead weak link, and no `clear` since it began.
     Unset(ClearsSoFar),
     /// The cell at this address, or no association at all.
     Cell(Option<usize>),
@@ -88,14 +88,19 @@ impl<'host> Edit<'host> {
         (stored.is_none() && self.value.is_none()).then_some(Outcome::Done)
     }
 
-    /// Swaps the value with what the record has. `note_list_and_link` must follow.
+    /// Swaps the value with what the record has. `note_list_and_weak_link` must follow.
     #[inline]
     pub(super) fn swap_with(&mut self, associations: &mut Associations) {
         self.value = self.value.take().and_then(|new| associations.insert(new));
     }
 
     #[inline]
-    pub(super) fn note_list_and_link(&mut self, table: Table, shard: &mut Shard, host: Locator) {
+    pub(super) fn note_list_and_weak_link(
+        &mut self,
+        table: Table,
+        shard: &mut Shard,
+        host: Locator,
+    ) {
         if self.listing.is_some() || self.key.is_weak_link() {
             let was_unset = self.value.as_ref().is_none_or(Association::is_dead_weak_link);
             // A host that replaces its value keeps its place in the list.

@@ -32,10 +32,7 @@ use std::marker::PhantomData;
 use self::id::IdRef;
 use self::pointer::PointerRef;
 use crate::sweep::release_association;
-use crate::table::{Association, Found, KeyInfo, Locator, Table};
-
-/// Tries to change an association in place, and says whether it could.
-type Change<'a> = &'a mut dyn FnMut(&mut Association) -> bool;
+use crate::table::{Association, Found, KeyInfo, Locator, Swap, Table};
 
 /// A host as an accessor passes it: a reference, an `Option` of one, or the result of [`listed`].
 ///
@@ -54,7 +51,7 @@ pub struct TypedHost<'host, H: ?Sized> {
     invariant: PhantomData<*mut H>,
 }
 
-/// A host of any kind. The closures that its methods take run under a lock.
+/// A host of any kind.
 ///
 /// Callers know the kind of host, so once a method is inlined, only one of its arms is left.
 #[derive(Clone, Copy)]
@@ -93,7 +90,8 @@ impl<'host, H: ?Sized> IntoHost<'host> for TypedHost<'host, H> {
 }
 
 impl HostRef<'_> {
-    /// Gives the key's association to `read` at once, if there is one.
+    /// Gives the key's association to `read` at once, if there is one. The shard stays locked until
+    /// that drops its `Found`.
     #[inline(always)]
     pub(crate) fn read<R>(self, key: &KeyInfo, read: impl FnOnce(Found) -> Option<R>) -> Option<R> {
         match self {
@@ -103,13 +101,13 @@ impl HostRef<'_> {
         }
     }
 
-    /// The short way to replace a value. Gives the key's association to `change` if there is one,
+    /// The short way to replace a value. Gives the key's association to `swap` if there is one,
     /// and says whether that succeeded. The count of its cell then includes every loan.
     #[inline]
-    pub(crate) fn overwrite(self, key: &KeyInfo, change: Change<'_>) -> bool {
+    pub(crate) fn overwrite(self, key: &KeyInfo, swap: Swap<'_>) -> bool {
         match self {
-            Self::Pointer(host) => host.overwrite(key, change),
-            Self::Id(host) => host.overwrite(key, change),
+            Self::Pointer(host) => host.overwrite(key, swap),
+            Self::Id(host) => host.overwrite(key, swap),
             Self::Missing => false,
         }
     }

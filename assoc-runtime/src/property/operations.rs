@@ -123,7 +123,8 @@ impl<G> Unscoped<G> {
 impl<V, G: Getter<V>> Property<'_, V, G> {
     #[inline(always)]
     pub fn get(self) -> Option<G::Output> {
-        // This makes its output before an id's probe is asked, and must not wait for a dead owner's lock.
+        // Not for `mutable`: `read_large` makes the output before an id's probe is asked, so it could
+        // wait for the value lock of a dead owner.
         if const { G::WANTS_COPY && !G::IS_MUTABLE && is_large::<V>() } {
             return self.key.read_large(self.host, G::output);
         }
@@ -161,6 +162,7 @@ impl<V, G: Getter<V>> Property<'_, V, G> {
             return;
         };
         if self.key.try_overwrite(self.host, &mut value) {
+            // It is now the old one.
             return self.key.release(value);
         }
         let (new, _target) = self.key.associate(value);

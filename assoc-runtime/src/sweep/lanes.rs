@@ -85,15 +85,15 @@ pub(super) fn position_of(lane: usize, born: u64) -> Option<LanePosition> {
     LanePosition::new(born * LANES as u64 + lane as u64)
 }
 
-/// Takes an entry out of its lane, unless it is not wanted. The caller is under a shard's lock.
+/// Takes an entry out of its lane, if `should_remove` says so. The caller is under a shard's lock.
 pub(super) fn remove_if(
     table: Table,
     position: LanePosition,
-    is_wanted: fn(&Watched) -> bool,
+    should_remove: fn(&Watched) -> bool,
 ) -> Option<Watched> {
     let lane = (position.get() % LANES as u64) as usize;
     let born = position.get() / LANES as u64;
-    lock_without_forbidding_reentry(table, lane, |schedule| schedule.remove_if(born, is_wanted))?
+    lock_with_reentry_forbidden(table, lane, |schedule| schedule.remove_if(born, should_remove))?
 }
 
 /// The lane that this thread adds to. Threads get them in turn, so a few may share one.
@@ -128,12 +128,12 @@ pub(super) fn lock<R>(
     change: impl FnOnce(&mut Schedule) -> R,
 ) -> Option<R> {
     let _no_reentry = table.forbid_reentry();
-    lock_without_forbidding_reentry(table, lane, change)
+    lock_with_reentry_forbidden(table, lane, change)
 }
 
 /// For a caller who has forbidden re-entry already, as under a shard's lock.
 #[inline(always)]
-pub(super) fn lock_without_forbidding_reentry<R>(
+pub(super) fn lock_with_reentry_forbidden<R>(
     table: Table,
     lane: usize,
     change: impl FnOnce(&mut Schedule) -> R,

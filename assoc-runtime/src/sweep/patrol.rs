@@ -4,7 +4,6 @@
 //! stopped adding, which no look by age would, and which the sweeper leaves alone without `collect_every`.
 
 use super::cursor::Cursor;
-use crate::sync::shim::LANES;
 
 /// A lane earns `CREDIT_PER_REPORT` looks for this many additions.
 pub(super) const ADDITIONS_PER_REPORT: u64 = 256;
@@ -21,8 +20,8 @@ const SMALL: usize = 64;
 pub(super) struct Patrol {
     pub(super) cursor: Cursor,
     credit: usize,
-    /// How many hosts each lane had at the last report, without its young ones.
-    lengths: [usize; LANES],
+    /// How many hosts the lanes had at the last report, without their young ones.
+    size: usize,
     is_thorough: bool,
     /// The smallest that the table has been since the patrol was last thorough.
     smallest: usize,
@@ -30,18 +29,11 @@ pub(super) struct Patrol {
 
 impl Patrol {
     pub(super) const fn new() -> Self {
-        Self {
-            cursor: Cursor::for_patrol(),
-            credit: 0,
-            lengths: [0; LANES],
-            is_thorough: false,
-            smallest: 0,
-        }
+        Self { cursor: Cursor::for_patrol(), credit: 0, size: 0, is_thorough: false, smallest: 0 }
     }
 
-    pub(super) fn report(&mut self, lengths: [usize; LANES]) {
-        self.lengths = lengths;
-        let size = self.size();
+    pub(super) fn report(&mut self, size: usize) {
+        self.size = size;
         if self.is_thorough && self.credit == 0 {
             self.is_thorough = false;
             self.smallest = size;
@@ -66,10 +58,6 @@ impl Patrol {
 
     /// More than two passes would be a waste: from anywhere, there and back meets every host.
     fn earn(&mut self, looks: usize) {
-        self.credit = (self.credit + looks).min(2 * self.size() + CREDIT_PER_REPORT);
-    }
-
-    fn size(&self) -> usize {
-        self.lengths.iter().sum()
+        self.credit = (self.credit + looks).min(2 * self.size + CREDIT_PER_REPORT);
     }
 }

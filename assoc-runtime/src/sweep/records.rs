@@ -82,7 +82,7 @@ pub(super) fn remove_dead(table: Table, reservation: Reservation) -> Association
 pub(super) fn remove_if_dead(table: Table, address: NonZeroUsize) -> Option<Remains> {
     let host = Locator::of_pointer(address);
     table.write(host.hash, |shard| {
-        let position = shard.pointer(host)?.position?;
+        let position = shard.pointer_record(host)?.position?;
         let watched = lanes::remove_if(table, position, Watched::is_dead_pointer)?;
         unwatch_weak_links(table, shard, address);
         let associations = shard.remove_pointer(host)?.associations;

@@ -15,7 +15,7 @@ use crate::table::Table;
 /// A sleep that is no longer than this ends soon enough by itself, so no addition cuts it short.
 /// Each waking takes some 35 µs, so a shorter one would cost a busy program over 5% of a core.
 pub(crate) const SHORT_SLEEP: Duration = Duration::from_micros(1500);
-/// Only `collect_every` can ask for less than that.
+/// The least that `collect_every` gets.
 const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
 /// The cursor goes there and back, so a host may wait for two passes. The manual allows half a
 /// second for that, and 10 µs for each living host.
@@ -71,12 +71,12 @@ impl Rounds {
     }
 
     /// Does a piece of the round, of up to `most` looks, and says whether that was the last.
-    /// Plain values are dropped here. The rest are handed over, for a later `Job::RunDestructors`.
+    /// Hosts with only plain values are released here, and others in a later `Job::RunDestructors`.
     pub(super) fn look(&mut self, now: Duration, most: usize, asks_probes: bool) -> bool {
         let share = self.budget.min(most);
         let mut sweep = Sweep::handing_over(Table::Global);
         sweep.asks_probes = asks_probes;
-        let (progress, looks_per_dead) = match &mut self.stage {
+        let (swept, looks_per_dead) = match &mut self.stage {
             Stage::BetweenRounds => {
                 self.start_on_recent_of(0);
                 return false;
@@ -89,12 +89,12 @@ impl Rounds {
                 (sweep.look_and_dispose(route, share), LOOKS_PER_DEAD)
             }
         };
-        if progress.dead > 0 {
+        if swept.dead > 0 {
             self.note_activity(now);
         }
-        let earned = self.budget.saturating_add(looks_per_dead * progress.dead);
-        self.budget = earned.saturating_sub(progress.looks);
-        if self.budget > 0 && !progress.is_end_of_route {
+        let earned = self.budget.saturating_add(looks_per_dead * swept.dead);
+        self.budget = earned.saturating_sub(swept.looks);
+        if self.budget > 0 && !swept.is_end_of_route {
             return false;
         }
         self.go_to_next_stage(now)

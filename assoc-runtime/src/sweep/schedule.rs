@@ -221,7 +221,7 @@ impl Schedule {
         self.due <= self.additions
     }
 
-    /// If one is due, the caller must make it.
+    /// If a report to the patrol is due, the caller must make it.
     #[inline]
     pub(super) fn take_due_report(&mut self) -> bool {
         let is_due = self.next_report <= self.additions;
@@ -270,13 +270,13 @@ impl Schedule {
         }
     }
 
-    /// `None` if it is not wanted, or if a sweep has taken it already.
+    /// `None` if it is not to be removed, or if a sweep has taken it already.
     pub(super) fn remove_if(
         &mut self,
         born: u64,
-        is_wanted: fn(&Watched) -> bool,
+        should_remove: fn(&Watched) -> bool,
     ) -> Option<Watched> {
-        let is_it = |entry: &LaneEntry| entry.born() == born && is_wanted(&entry.watched);
+        let is_it = |entry: &LaneEntry| entry.born() == born && should_remove(&entry.watched);
         let removed = match self.young[born as usize % YOUNG].take_if(|entry| is_it(entry)) {
             Some(entry) => entry,
             None => {

@@ -13,7 +13,8 @@
 //! changes that and then unparks it is never missed. But an addition does not take the mutex unless a
 //! flag says so. That is safe because each side writes first and reads second, with a lane's lock in
 //! between. The addition changes its lane and then reads the flag. Before a long sleep or its end,
-//! the sweeper's side sets the flag and then reads the lanes.
+//! the sweeper's side sets the flag and then reads the lanes. Only the first addition ever to a lane
+//! may have to wait for the next round.
 //!
 //! **Nobody waits for ever.** Under the mutex nothing else is locked, and no code of the user's runs.
 //! But a destructor on the sweeper may be blocked on a lock that any other thread holds. So each wait

@@ -23,8 +23,8 @@ const LOOKS_WHILE_SOME_WAIT: usize = MOST_IN_HAND.div_ceil(2);
 enum Job {
     /// Releases hosts that were handed over, by an addition or by an earlier look.
     RunDestructors(Vec<Remains>),
-    /// Removes dead hosts, and drops plain values at once. It hands the rest over to itself.
-    Look {
+    /// Removes dead hosts, and releases those with only plain values. It hands the rest over to itself.
+    TakeLooks {
         most: usize,
         asks_probes: bool,
     },
@@ -68,7 +68,7 @@ pub(super) fn run() {
             Job::SleepUntilUnparked => shim::park(),
             Job::End => return,
             Job::RunDestructors(hosts) => release_hosts(hosts, &mut rounds),
-            Job::Look { most, asks_probes } => look(&mut rounds, most, asks_probes),
+            Job::TakeLooks { most, asks_probes } => look(&mut rounds, most, asks_probes),
             Job::LastCollect { asks_probes } => {
                 collect::sweep_until_none_is_dead(asks_probes);
                 lock().exit = Exit::NeedsNothing;
@@ -108,7 +108,7 @@ impl State {
             } else {
                 LOOKS_WHILE_SOME_WAIT
             };
-            Job::Look { most, asks_probes }
+            Job::TakeLooks { most, asks_probes }
         } else if !self.waiting.is_empty() {
             let hosts = self.take_waiting(MOST_IN_HAND);
             self.in_hand = hosts.len();
@@ -139,7 +139,7 @@ impl State {
 }
 
 fn release_hosts(hosts: Vec<Remains>, rounds: &mut Rounds) {
-    // The hook and `report_panic` tell of each.
+    // They are dropped, as the panic hook and `report_panic` have told of each.
     let mut panics = FirstPanic::default();
     for dead in hosts {
         release::release_dead(Table::Global, dead, &mut panics);
