@@ -29,6 +29,8 @@ pub(self) impl Properties for Host {
     fn number(&self) -> Option<u64>;
     fn notice(&self) -> Option<Lent<Notice>>;
     fn next(&self) -> Option<Host>;
+    #[associated_property(policy = "assign")]
+    fn parent(&self) -> Option<Host>;
 }
 
 /// Sends the time at which it is dropped.
@@ -78,6 +80,16 @@ fn living(count: usize) -> Vec<Host> {
     (0..count).map(|_| numbered()).collect()
 }
 
+fn with_weak_links(count: usize) -> Vec<Host> {
+    let mut hosts = vec![numbered()];
+    while hosts.len() < count {
+        let child = numbered();
+        child.set_parent(hosts.get(hosts.len() / 2).cloned());
+        hosts.push(child);
+    }
+    hosts
+}
+
 /// Each lives for a millisecond.
 fn young_host(beside: usize) -> Samples {
     let _living = living(beside);
@@ -94,13 +106,13 @@ fn young_host(beside: usize) -> Samples {
 }
 
 /// They are spread among the others, and die one at a time in an idle program.
-fn old_host(beside: usize) -> Samples {
+fn old_host(beside: usize, make: fn(usize) -> Vec<Host>) -> Samples {
     const OLD: usize = 7;
     let mut old = Vec::new();
     let mut others = Vec::new();
     for _ in 0..OLD {
         old.push(Timed::new());
-        others.extend(living(beside.div_ceil(OLD)));
+        others.extend(make(beside.div_ceil(OLD)));
     }
     thread::sleep(UNTIL_IDLE);
     let mut waits = Vec::new();
@@ -138,8 +150,7 @@ fn linked_hosts() -> Samples {
 }
 
 /// The process has no other thread, so what this one has not used is the sweeper's.
-fn percent_of_a_core(beside: usize, additions_per_millisecond: usize) -> Samples {
-    let _living = living(beside);
+fn percent_of_a_core(_living: Vec<Host>, additions_per_millisecond: usize) -> Samples {
     let (sender, released) = mpsc::channel();
     drop(released);
     let one_second = |_| {
@@ -207,18 +218,26 @@ fn main() {
         &[
             ("A young host, beside 100", || young_host(FEW)),
             ("A young host, beside a million", || young_host(MILLION)),
-            ("An old host, beside 100", || old_host(FEW)),
-            ("An old host, beside a million", || old_host(MILLION)),
+            ("An old host, beside 100", || old_host(FEW, living)),
+            ("An old host, beside a million", || old_host(MILLION, living)),
+            ("An old host, beside a million with weak links", || {
+                old_host(MILLION, with_weak_links)
+            }),
             ("10,000 linked hosts, from the first release to the last", linked_hosts),
         ],
     );
     print_table(
         "The sweeper's share of a core, percent",
         &[
-            ("Idle, beside 100 hosts", || percent_of_a_core(FEW, 0)),
-            ("Idle, beside a million", || percent_of_a_core(MILLION, 0)),
-            ("10,000 additions a second, beside 100", || percent_of_a_core(FEW, 10)),
-            ("10,000 additions a second, beside a million", || percent_of_a_core(MILLION, 10)),
+            ("Idle, beside 100 hosts", || percent_of_a_core(living(FEW), 0)),
+            ("Idle, beside a million", || percent_of_a_core(living(MILLION), 0)),
+            ("Idle, beside a million with weak links", || {
+                percent_of_a_core(with_weak_links(MILLION), 0)
+            }),
+            ("10,000 additions a second, beside 100", || percent_of_a_core(living(FEW), 10)),
+            ("10,000 additions a second, beside a million", || {
+                percent_of_a_core(living(MILLION), 10)
+            }),
         ],
     );
     print_table(

@@ -8,7 +8,8 @@ use std::thread;
 use assoc_runtime::{ById, Holds, Key, Lent, Object, associated_property, collect};
 
 use crate::support::{
-    Kind, Ledger, Random, Tracked, VALUE, alone, eventually, fresh_id, scaled, tagged, with_sweeper,
+    Kind, Ledger, OnDrop, Random, Tracked, VALUE, alone, eventually, fresh_id, scaled, tagged,
+    with_sweeper,
 };
 
 type Shared = Arc<u8>;
@@ -226,5 +227,55 @@ fn a_quiet_collect_frees_a_long_hidden_chain_in_any_order() {
         let ledger = Ledger::default();
         shuffled_tree::<Shared>(1000, &ledger, (1, |host, next| HIDDEN.set(host, next[0].clone())));
         assert_eq!((collect(), ledger.live()), (1000, 0));
+    });
+}
+
+static ON_RELEASE: Key<OnDrop<fn()>> = Key::new("on_release");
+
+#[test]
+fn collect_follows_a_chain_while_another_thread_adds_hosts() {
+    fn add_on_other_thread() {
+        let add = || (0..300).for_each(|_| HIDDEN.set(&Object::new(()), Shared::default()));
+        thread::spawn(add).join().unwrap();
+    }
+
+    alone(|| {
+        let ledger = Ledger::default();
+        let mut first = None;
+        for _ in 0..30 {
+            let host = Shared::default();
+            host.set_next(first.take());
+            ON_RELEASE.set(&host, OnDrop(add_on_other_thread));
+            VALUE.set(&host, ledger.make(0));
+            first = Some(host);
+        }
+        drop(first);
+        assert_eq!((collect(), ledger.live()), (30, 0));
+    });
+}
+
+#[test]
+fn collect_finishes_its_own_table_while_another_thread_kills_hosts() {
+    static HIDDEN_RC: Key<Rc<u8>> = Key::new("hidden_rc");
+    fn kill_on_other_thread() {
+        let kill = || (0..10).for_each(|_| drop(tagged(Kind::Arc, &Ledger::default())));
+        thread::spawn(kill).join().unwrap();
+    }
+
+    alone(|| {
+        let ledger = Ledger::default();
+        let mut random = Random(1);
+        let mut hosts = Vec::from_iter((0..100).map(Rc::new));
+        for host in &hosts {
+            VALUE.set(host, ledger.make(0));
+            ON_RELEASE.set(host, OnDrop(kill_on_other_thread));
+        }
+        hosts.sort_by_cached_key(|_| random.below(1000));
+        for pair in hosts.windows(2) {
+            HIDDEN_RC.set(&pair[0], pair[1].clone());
+        }
+        drop(hosts);
+        collect();
+        assert_eq!(ledger.live(), 0);
     });
 }

@@ -86,3 +86,28 @@ fn a_dead_link_takes_nothing_else_along() {
         assert_eq!((host.number(), Object::list_thin().len()), (Some(7), 0));
     });
 }
+
+#[test]
+fn a_dead_host_counts_also_if_it_has_only_a_dead_link() {
+    alone(|| {
+        for kind in Kind::swept() {
+            drop(linked_hosts(kind, &Target::from([0; 1024])));
+            assert_eq!((collect(), stats().hosts()), (100, 0), "{kind:?}");
+        }
+    });
+}
+
+#[test]
+fn the_sweeper_also_reaches_those_of_old_hosts() {
+    static NUMBER: Key<u8> = Key::new("number");
+    with_sweeper(|| {
+        let target = Target::from([0; 1024]);
+        let _old = linked_hosts(Kind::Arc, &target);
+        let younger = Vec::from_iter((0..1000).map(Arc::new));
+        for host in &younger {
+            NUMBER.set(host, 0);
+        }
+        drop(target);
+        eventually(|| stats().hosts() == younger.len());
+    });
+}

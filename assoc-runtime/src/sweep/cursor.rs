@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::schedule::{LaneEntry, Schedule};
-use super::{Looks, lanes};
+use super::schedule::{LaneEntry, Question, Schedule, Watched};
+use super::{Asks, Looks, lanes};
 use crate::sync::shim::LANES;
 use crate::table::Table;
 
@@ -42,11 +42,11 @@ impl Cursor {
     }
 
     /// Takes up to `budget` looks in one lane. At the end of its last lane, the cursor turns round.
-    pub(super) fn advance(&mut self, table: Table, budget: usize) -> Looks {
+    pub(super) fn advance(&mut self, table: Table, budget: usize, asks: Asks) -> Looks {
         let mut looks = Looks::default();
         let lane = self.lane;
         lanes::lock(table, lane, |schedule| match self.ahead.clone() {
-            Some(ahead) => self.ahead = Some(self.walk(schedule, ahead, budget, &mut looks)),
+            Some(ahead) => self.ahead = Some(self.walk(schedule, ahead, budget, asks, &mut looks)),
             None => {
                 schedule.look_at_young(self.looks_at_young_pointers, &mut looks);
                 self.ahead = Some(0..schedule.additions + 1);
@@ -70,6 +70,7 @@ impl Cursor {
         schedule: &mut Schedule,
         ahead: Range<u64>,
         budget: usize,
+        asks: Asks,
         looks: &mut Looks,
     ) -> Range<u64> {
         let index = if self.is_towards_old {
@@ -79,18 +80,17 @@ impl Cursor {
         };
         let Some(index) = index else { return 0..0 };
         let batch = schedule.batch_mut(index);
-        let place_of = |time| batch.entries.partition_point(|entry| entry.born() < time);
-        let places = place_of(ahead.start)..place_of(ahead.end);
+        let places = batch.place_of(ahead.start)..batch.place_of(ahead.end);
 
         let next = batch.entries.range(places.clone());
         let (still_ahead, dead_places) = if self.is_towards_old {
-            let Passed { count, dead } = look_along(next.rev().take(budget), looks);
+            let Passed { count, dead } = look_along(next.rev().take(budget), asks, looks);
             let left = places.start..places.end - count;
             let youngest_left = batch.entries.range(left.clone()).next_back();
             let end = youngest_left.map_or(batch.oldest, |entry| entry.born() + 1);
             (ahead.start..end, left.end..left.end + dead)
         } else {
-            let Passed { count, dead } = look_along(next.take(budget), looks);
+            let Passed { count, dead } = look_along(next.take(budget), asks, looks);
             let left = places.start + count..places.end;
             let oldest_left = batch.entries.range(left.clone()).next();
             let start = oldest_left.map_or(batch.youngest + 1, LaneEntry::born);
@@ -116,20 +116,27 @@ struct Passed {
 /// found may kill that one.
 fn look_along<'a>(
     entries: impl Iterator<Item = &'a LaneEntry> + Clone,
+    asks: Asks,
     looks: &mut Looks,
 ) -> Passed {
+    let needs_nothing = |entry: &&LaneEntry| match &entry.watched {
+        Watched::Pointer(_) => entry.watched.is_living_pointer(),
+        Watched::Question(Question::IsOwnerAlive(_)) => !asks.probes,
+        Watched::Question(Question::AreWeakLinksAlive(_)) => !asks.about_weak_links,
+    };
     // Mostly that is all of them, and this is the fastest way past.
-    let living = entries.clone().take_while(|entry| entry.watched.is_living_pointer()).count();
+    let passed = entries.clone().take_while(needs_nothing).count();
 
-    let mut count = living;
+    let mut count = passed;
     let mut dead = 0;
     let mut has_met_id = false;
-    for LaneEntry { watched, .. } in entries.skip(living) {
+    for entry in entries.skip(passed) {
+        let watched = &entry.watched;
         if watched.is_dead_pointer() {
             dead += 1;
         } else if dead > 0 {
             break;
-        } else if let Some(question) = watched.question() {
+        } else if let Some(question) = watched.question().filter(|_| !needs_nothing(&entry)) {
             has_met_id |= question.is_id();
             looks.suspects.push(question);
         } else if has_met_id {

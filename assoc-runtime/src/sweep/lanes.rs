@@ -42,9 +42,12 @@ struct LocalLanes {
 /// What each addition reads, so that it need not take a lock to find that there is no work.
 #[repr(align(128))]
 struct Hints {
-    has_known_dead: AtomicBool,
-    has_credit: AtomicBool,
+    has_known_dead: Hint,
+    has_credit: Hint,
 }
+
+/// A copy of something that is under a lock. It may be out of date for a moment.
+pub(super) struct Hint(AtomicBool);
 
 // SAFETY: what is here comes from the global table, whose types are `Send + Sync`. An `AnyWeak` here
 // is an `Arc`'s, and only touches its counts.
@@ -77,12 +80,42 @@ per_thread! {
 
 impl Hints {
     const fn new() -> Self {
-        Self { has_known_dead: AtomicBool::new(false), has_credit: AtomicBool::new(false) }
+        Self { has_known_dead: Hint::new(), has_credit: Hint::new() }
+    }
+}
+
+impl Hint {
+    pub(super) const fn new() -> Self {
+        Self(AtomicBool::new(false))
+    }
+
+    #[inline]
+    pub(super) fn get(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
+    pub(super) fn set(&self, value: bool) {
+        // A needless store would take the cache line from all threads that add.
+        if self.get() != value {
+            self.0.store(value, Relaxed);
+        }
     }
 }
 
 pub(super) fn position_of(lane: usize, born: u64) -> Option<LanePosition> {
     LanePosition::new(born * LANES as u64 + lane as u64)
+}
+
+fn lane_and_birth(position: LanePosition) -> (usize, u64) {
+    ((position.get() % LANES as u64) as usize, position.get() / LANES as u64)
+}
+
+/// False also if a sweep has taken the entry. The caller is under a shard's lock.
+pub(super) fn has_living_pointer(table: Table, position: LanePosition) -> bool {
+    let (lane, born) = lane_and_birth(position);
+    let is_living =
+        |schedule: &mut Schedule| schedule.get(born).is_some_and(Watched::is_living_pointer);
+    lock_with_reentry_forbidden(table, lane, is_living) == Some(true)
 }
 
 /// Takes an entry out of its lane, if `should_remove` says so. The caller is under a shard's lock.
@@ -91,8 +124,7 @@ pub(super) fn remove_if(
     position: LanePosition,
     should_remove: fn(&Watched) -> bool,
 ) -> Option<Watched> {
-    let lane = (position.get() % LANES as u64) as usize;
-    let born = position.get() / LANES as u64;
+    let (lane, born) = lane_and_birth(position);
     lock_with_reentry_forbidden(table, lane, |schedule| schedule.remove_if(born, should_remove))?
 }
 
@@ -153,7 +185,7 @@ pub(super) fn each<R>(table: Table, ask: impl Fn(&Schedule) -> R) -> impl Iterat
 pub(super) fn lock_patrol<R>(table: Table, change: impl FnOnce(&mut Patrol) -> R) -> Option<R> {
     let change_and_hint = |patrol: &mut Patrol, hints: &Hints| {
         let result = change(patrol);
-        set_if_different(&hints.has_credit, patrol.credit() > 0);
+        hints.has_credit.set(patrol.credit() > 0);
         result
     };
     match table {
@@ -173,7 +205,7 @@ pub(super) fn lock_known_dead<R>(
 ) -> Option<R> {
     let change_and_hint = |known_dead: &mut Vec<Remains>, hints: &Hints| {
         let result = change(known_dead);
-        set_if_different(&hints.has_known_dead, !known_dead.is_empty());
+        hints.has_known_dead.set(!known_dead.is_empty());
         result
     };
     match table {
@@ -190,11 +222,7 @@ pub(super) fn lock_known_dead<R>(
     }
 }
 
-#[inline]
 pub(super) fn take_known_dead(table: Table, most: usize) -> Vec<Remains> {
-    if !has_known_dead(table) {
-        return Vec::new();
-    }
     let take = |known_dead: &mut Vec<Remains>| match known_dead.len().checked_sub(most) {
         Some(left @ 1..) => known_dead.split_off(left),
         _ => mem::take(known_dead),
@@ -204,12 +232,12 @@ pub(super) fn take_known_dead(table: Table, most: usize) -> Vec<Remains> {
 
 #[inline]
 pub(super) fn has_known_dead(table: Table) -> bool {
-    hint(table, |hints| hints.has_known_dead.load(Relaxed))
+    hint(table, |hints| hints.has_known_dead.get())
 }
 
 #[inline]
 pub(super) fn has_credit(table: Table) -> bool {
-    hint(table, |hints| hints.has_credit.load(Relaxed))
+    hint(table, |hints| hints.has_credit.get())
 }
 
 #[inline(always)]
@@ -234,13 +262,6 @@ fn hint(table: Table, read: impl FnOnce(&Hints) -> bool) -> bool {
     match table {
         Table::Global => read(&GLOBAL.hints),
         Table::Local => LOCAL.try_with(|local| read(&local.hints)).unwrap_or(false),
-    }
-}
-
-/// A store would take the cache line from all threads that add.
-fn set_if_different(flag: &AtomicBool, value: bool) {
-    if flag.load(Relaxed) != value {
-        flag.store(value, Relaxed);
     }
 }
 

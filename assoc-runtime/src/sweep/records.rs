@@ -96,8 +96,8 @@ pub(super) fn remove_id(table: Table, entry: &IdEntry) -> Option<Remains> {
     table.write(entry.hash, |shard| remove_record(table, shard, entry.locator()))
 }
 
-/// Returns the record if it is that of an id, and is now empty.
-pub(super) fn remove_dead_weak_links(table: Table, host: Locator) -> Option<Remains> {
+/// Returns the entry of an id whose record that has emptied.
+pub(super) fn remove_dead_weak_links(table: Table, host: Locator) -> Option<Arc<IdEntry>> {
     let find_dead = |shard: &Shard| {
         shard.associations(host)?.iter().find(|one| one.is_dead_weak_link()).map(Association::key)
     };
@@ -105,6 +105,11 @@ pub(super) fn remove_dead_weak_links(table: Table, host: Locator) -> Option<Rema
     table.read(host.hash, find_dead)?;
     let mut links = Vec::new();
     let emptied = table.write(host.hash, |shard| {
+        // A dead pointer goes as a whole, and is counted then.
+        let position = shard.pointer_record(host).and_then(|record| record.position);
+        if position.is_some_and(|position| !lanes::has_living_pointer(table, position)) {
+            return None;
+        }
         let mut emptied = None;
         while let Some(key) = find_dead(shard) {
             let removed = remove_association(table, shard, host, key);
@@ -114,7 +119,7 @@ pub(super) fn remove_dead_weak_links(table: Table, host: Locator) -> Option<Rema
         emptied
     });
     drop(links);
-    emptied.filter(|remains| remains.id.is_some())
+    emptied?.id
 }
 
 #[inline]

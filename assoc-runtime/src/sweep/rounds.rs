@@ -20,13 +20,19 @@ const SHORTEST_PERIOD: Duration = Duration::from_millis(1);
 /// The cursor goes there and back, so a host may wait for two passes. The manual allows half a
 /// second for that, and 10 µs for each living host.
 const LONGEST_SLEEP: Duration = Duration::from_millis(200);
-const TIME_PER_LOOK: Duration = Duration::from_micros(4);
+const TIME_PER_HOST: Duration = Duration::from_micros(4);
+/// To ask about a host's weak links takes ten times as long as a look, and a dead one holds only
+/// memory. So where there are many, most passes leave them out.
+const TIME_PER_HOST_WITH_WEAK_LINKS: Duration = Duration::from_micros(200);
 
 pub(super) struct Rounds {
     stage: Stage,
     /// How many more living hosts this stage may look at.
     budget: usize,
     over_all_hosts: Cursor,
+    /// When the last pass that asks about weak links began, and whether that is the present one.
+    weak_links_asked_at: Duration,
+    asks_about_weak_links: bool,
     started_at: Duration,
     ended_at: Duration,
     /// When it last saw an addition or a death.
@@ -46,6 +52,8 @@ impl Rounds {
             stage: Stage::BetweenRounds,
             budget: 0,
             over_all_hosts: Cursor::over_all_lanes(),
+            weak_links_asked_at: now,
+            asks_about_weak_links: true,
             started_at: now,
             ended_at: now,
             active_at: now,
@@ -75,7 +83,7 @@ impl Rounds {
     pub(super) fn look(&mut self, now: Duration, most: usize, asks_probes: bool) -> bool {
         let share = self.budget.min(most);
         let mut sweep = Sweep::handing_over(Table::Global);
-        sweep.asks_probes = asks_probes;
+        sweep.asks.probes = asks_probes;
         let (swept, looks_per_dead) = match &mut self.stage {
             Stage::BetweenRounds => {
                 self.start_on_recent_of(0);
@@ -85,8 +93,12 @@ impl Rounds {
                 (sweep.look_and_dispose(Route::Along(cursor), share), 1)
             }
             Stage::AllHosts => {
-                let route = Route::Along(&mut self.over_all_hosts);
-                (sweep.look_and_dispose(route, share), LOOKS_PER_DEAD)
+                sweep.asks.about_weak_links = self.asks_about_weak_links;
+                let swept = sweep.look_and_dispose(Route::Along(&mut self.over_all_hosts), share);
+                if swept.is_end_of_route {
+                    self.begin_pass(now);
+                }
+                (swept, LOOKS_PER_DEAD)
             }
         };
         if swept.dead > 0 {
@@ -117,8 +129,7 @@ impl Rounds {
                 self.start_on_recent_of(lane + 1);
             }
             Stage::Recent { .. } => {
-                let looks = (now - self.started_at).as_nanos() / TIME_PER_LOOK.as_nanos();
-                self.budget = usize::try_from(looks).unwrap_or(usize::MAX).max(RECENT);
+                self.budget = looks_for(now - self.started_at).max(RECENT);
                 self.started_at = now;
                 self.stage = Stage::AllHosts;
             }
@@ -130,8 +141,29 @@ impl Rounds {
         matches!(self.stage, Stage::BetweenRounds)
     }
 
+    fn begin_pass(&mut self, now: Duration) {
+        let interval = TIME_PER_HOST_WITH_WEAK_LINKS.mul_f64(hosts_with_weak_links() as f64);
+        self.asks_about_weak_links = now >= self.weak_links_asked_at + interval;
+        if self.asks_about_weak_links {
+            self.weak_links_asked_at = now;
+        }
+    }
+
     fn start_on_recent_of(&mut self, lane: usize) {
         self.budget = RECENT;
         self.stage = Stage::Recent { lane, cursor: Cursor::from_newest_of(lane) };
     }
+}
+
+/// How far the cursor must go in this time. A host with weak links may have two entries in the lanes.
+fn looks_for(elapsed: Duration) -> usize {
+    let entries: usize = lanes::each(Table::Global, |schedule| schedule.aged).sum();
+    let with_weak_links = hosts_with_weak_links();
+    let fewest_hosts = entries.saturating_sub(with_weak_links).max(with_weak_links).max(1);
+    let entries_per_host = entries as f64 / fewest_hosts as f64;
+    (elapsed.div_duration_f64(TIME_PER_HOST) * entries_per_host) as usize
+}
+
+fn hosts_with_weak_links() -> usize {
+    lanes::each(Table::Global, |schedule| schedule.with_weak_links).sum()
 }

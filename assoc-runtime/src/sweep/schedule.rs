@@ -90,8 +90,9 @@ pub(super) struct Schedule {
     generations: Vec<Generation>,
     /// How many entries the generations have.
     pub(super) aged: usize,
-    /// How many entries are ids, the young included.
+    /// How many entries are ids, and how many are about weak links, the young included.
     ids: usize,
+    pub(super) with_weak_links: usize,
     removals_since_tidying: usize,
 }
 
@@ -136,6 +137,10 @@ impl Watched {
         matches!(self, Self::Question(Question::IsOwnerAlive(_)))
     }
 
+    pub(super) fn is_about_weak_links(&self) -> bool {
+        matches!(self, Self::Question(Question::AreWeakLinksAlive(_)))
+    }
+
     /// What a look leaves for the sweep, if this is no pointer.
     #[inline]
     pub(super) fn question(&self) -> Option<Self> {
@@ -171,6 +176,20 @@ impl LaneEntry {
     }
 }
 
+impl Batch {
+    /// How many of its entries were born before `time`.
+    pub(super) fn place_of(&self, time: u64) -> usize {
+        // A search would miss the cache at each step.
+        if time <= self.oldest {
+            0
+        } else if time > self.youngest {
+            self.entries.len()
+        } else {
+            self.entries.partition_point(|entry| entry.born() < time)
+        }
+    }
+}
+
 impl Generation {
     /// For the memory of a batch that has gone.
     #[inline]
@@ -193,6 +212,7 @@ impl Schedule {
             generations: Vec::new(),
             aged: 0,
             ids: 0,
+            with_weak_links: 0,
             removals_since_tidying: 0,
         }
     }
@@ -204,6 +224,8 @@ impl Schedule {
         self.additions += 1;
         let born = NonZeroU64::new(self.additions)?;
         self.ids += usize::from(watched.as_ref().is_some_and(Watched::is_id));
+        self.with_weak_links +=
+            usize::from(watched.as_ref().is_some_and(Watched::is_about_weak_links));
         let new = watched.map(|watched| LaneEntry { born, watched });
         let slot = &mut self.young[self.additions as usize % YOUNG];
         // The slot is empty if that host has gone already, or was never watched.
@@ -270,6 +292,17 @@ impl Schedule {
         }
     }
 
+    pub(super) fn get(&self, born: u64) -> Option<&Watched> {
+        let young = &self.young[born as usize % YOUNG];
+        if let Some(entry) = young.as_ref().filter(|entry| entry.born() == born) {
+            return Some(&entry.watched);
+        }
+        let index = self.last_batch_before(born + 1)?;
+        let entries = &self.generations[index.generation].batches[index.within].entries;
+        let place = entries.binary_search_by_key(&born, LaneEntry::born).ok()?;
+        Some(&entries[place].watched)
+    }
+
     /// `None` if it is not to be removed, or if a sweep has taken it already.
     pub(super) fn remove_if(
         &mut self,
@@ -292,6 +325,7 @@ impl Schedule {
             }
         };
         self.ids -= usize::from(removed.watched.is_id());
+        self.with_weak_links -= usize::from(removed.watched.is_about_weak_links());
         Some(removed.watched)
     }
 

@@ -4,13 +4,13 @@ use std::mem;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::state::{Activity, LockedState, NEEDS_WAKING, State, lock};
+use super::state::{ASKS_PROBES, Activity, IS_HELD, LockedState, NEEDS_WAKING, State, lock};
 use super::{patience, thread};
 use crate::sweep::{lanes, system};
 use crate::sync::shim::LANES;
 use crate::table::Table;
 
-/// While it lives, the sweeper starts no new job.
+/// While it lives, the sweeper starts no new job, and additions look only by age.
 pub(in crate::sweep) struct Hold(());
 
 /// There is something new to watch: starts the thread, or ends a long sleep.
@@ -24,6 +24,15 @@ pub(in crate::sweep) fn wake() {
     if NEEDS_WAKING.load(Relaxed) {
         wake_under_lock();
     }
+}
+
+pub(in crate::sweep) fn is_held() -> bool {
+    IS_HELD.get()
+}
+
+/// Whether a guard of `collect_every` lives.
+pub(crate) fn sweeper_asks_probes() -> bool {
+    ASKS_PROBES.get()
 }
 
 /// The system may have been short of threads only for a while.

@@ -29,8 +29,9 @@ pub(super) mod process;
 mod state;
 mod thread;
 
+pub(crate) use control::sweeper_asks_probes;
 pub(super) use control::{
-    Hold, add_manual_guard, add_period, hold, remove_manual_guard, remove_period,
+    Hold, add_manual_guard, add_period, hold, is_held, remove_manual_guard, remove_period,
     try_again_to_start, wake,
 };
 pub(super) use hand_over::{for_each_waiting, hand_over, take_waiting, wait_for_room};

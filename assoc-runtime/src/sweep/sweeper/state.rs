@@ -6,6 +6,7 @@ use std::sync::PoisonError;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use crate::sweep::lanes::Hint;
 use crate::sweep::system::{self, RunningThread};
 use crate::sync::NoReentry;
 use crate::sync::shim::{
@@ -69,7 +70,7 @@ pub(super) enum Exit {
     NeedsNothing,
 }
 
-/// The state, locked. It brings `NEEDS_WAKING` up to date as it is left.
+/// The state, locked. It brings the copies for additions up to date as it is left.
 pub(super) struct LockedState {
     /// `None` only during a wait.
     guard: Option<StdMutexGuard<'static, State>>,
@@ -85,6 +86,9 @@ per_process! {
     static CHANGED: Condvar = Condvar::new();
     /// A copy of `State::needs_waking`, which additions read without the lock.
     pub(super) static NEEDS_WAKING: AtomicBool = AtomicBool::new(true);
+    /// Two more copies for additions: whether there are `holds`, and whether there are `periods`.
+    pub(super) static IS_HELD: Hint = Hint::new();
+    pub(super) static ASKS_PROBES: Hint = Hint::new();
 }
 
 /// Until the result is dropped, a global allocator that uses a property is refused.
@@ -182,6 +186,8 @@ impl LockedState {
         if NEEDS_WAKING.load(Relaxed) != self.needs_waking() {
             NEEDS_WAKING.store(self.needs_waking(), Relaxed);
         }
+        IS_HELD.set(self.holds > 0);
+        ASKS_PROBES.set(!self.periods.is_empty());
     }
 }
 

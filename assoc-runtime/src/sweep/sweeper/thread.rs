@@ -144,7 +144,8 @@ fn release_hosts(hosts: Vec<Remains>, rounds: &mut Rounds) {
     for dead in hosts {
         release::release_dead(Table::Global, dead, &mut panics);
     }
-    collect::step_in_local_table();
+    // The destructors may have given properties to `Rc`s.
+    collect::sweep_local_table(panics);
     rounds.note_activity(now());
 }
 
