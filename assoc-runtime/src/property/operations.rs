@@ -50,7 +50,7 @@ impl<V: Clone + 'static> Getter<V> for Cloned {
 
     const WANTS_COPY: bool = true;
 
-    #[inline(always)]
+    #[inline]
     fn output(seen: Seen<V>, _: &KeyInfo) -> Option<V> {
         match seen {
             Seen::Value(value) => Some(value),
