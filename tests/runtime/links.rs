@@ -261,8 +261,14 @@ fn collect_finishes_its_own_table_while_another_thread_kills_hosts() {
         let kill = || (0..10).for_each(|_| drop(tagged(Kind::Arc, &Ledger::default())));
         thread::spawn(kill).join().unwrap();
     }
+    /// By the last link, `collect` has left the global table to it again.
+    fn wait_for_sweeper() {
+        let ledger = Ledger::default();
+        tagged(Kind::Arc, &ledger);
+        eventually(|| ledger.live() == 0);
+    }
 
-    alone(|| {
+    with_sweeper(|| {
         let ledger = Ledger::default();
         let mut random = Random(1);
         let mut hosts = Vec::from_iter((0..100).map(Rc::new));
@@ -274,6 +280,7 @@ fn collect_finishes_its_own_table_while_another_thread_kills_hosts() {
         for pair in hosts.windows(2) {
             HIDDEN_RC.set(&pair[0], pair[1].clone());
         }
+        ON_RELEASE.set(&hosts[99], OnDrop(wait_for_sweeper));
         drop(hosts);
         collect();
         assert_eq!(ledger.live(), 0);

@@ -10,7 +10,7 @@ use crate::sweep::{lanes, system};
 use crate::sync::shim::LANES;
 use crate::table::Table;
 
-/// While it lives, the sweeper starts no new job, and additions look only by age.
+/// While it lives, the sweeper starts no new job, and additions leave most of their work.
 pub(in crate::sweep) struct Hold(());
 
 /// There is something new to watch: starts the thread, or ends a long sleep.

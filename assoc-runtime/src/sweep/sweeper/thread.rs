@@ -144,8 +144,7 @@ fn release_hosts(hosts: Vec<Remains>, rounds: &mut Rounds) {
     for dead in hosts {
         release::release_dead(Table::Global, dead, &mut panics);
     }
-    // The destructors may have given properties to `Rc`s.
-    collect::sweep_local_table(panics);
+    collect::step_while_local_table_shrinks();
     rounds.note_activity(now());
 }
 
