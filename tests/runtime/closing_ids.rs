@@ -1,6 +1,6 @@
 //! What a value's `Drop` stores on its own id must not reach the id's next owner.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use assoc_runtime::{ById, Holds, Key, collect, collect_step, has_associations, remove_all, stats};
@@ -85,5 +85,50 @@ fn a_next_owner_on_another_thread_keeps_its_values() {
         HOOK.set(&host, OnDrop(Box::new(close_descriptor)));
         remove_all(&host);
         assert_eq!((VALUE.take(&host).map(|value| value.number), ledger.live()), (Some(2), 0));
+    });
+}
+
+#[test]
+fn a_dead_owners_value_reaches_the_living_one_of_its_id() {
+    static INBOX: Key<&str> = Key::new("inbox");
+    fn connection(owner: &Arc<()>) -> impl Holds<Hook> + Holds<&'static str> + Send + Sync + use<> {
+        let owner = Arc::downgrade(owner);
+        ById::<Hook>::new(7u8).watch(move || {
+            let owner = owner.clone();
+            move || owner.strong_count() > 0
+        })
+    }
+
+    alone(|| {
+        let (first, second) = (Arc::new(()), Arc::new(()));
+        let (dead, living) = (connection(&first), connection(&second));
+        let say_farewell = move || {
+            assert_eq!(INBOX.replace(&living, "farewell"), Some("welcome"));
+            INBOX.set(&dead, "stale");
+        };
+        HOOK.set(&connection(&first), OnDrop(Box::new(say_farewell)));
+        drop(first);
+        INBOX.set(&connection(&second), "welcome");
+        collect();
+        assert_eq!(INBOX.get(&connection(&second)), Some("farewell"));
+    });
+}
+
+#[test]
+fn a_value_may_hand_its_id_to_the_next_owner() {
+    static USER: Key<&str> = Key::new("user");
+    alone(|| {
+        let slot = ById::<Hook>::new(fresh_id()).guarded();
+        let (pass_guard, next_guard) = mpsc::channel();
+        let hand_on = move || {
+            pass_guard.send(slot.remove_on_drop()).unwrap();
+            USER.set(&slot, "next");
+        };
+        let first_guard = slot.remove_on_drop();
+        HOOK.set(&slot, OnDrop(Box::new(hand_on)));
+        drop(first_guard);
+        assert_eq!(USER.get(&slot), Some("next"));
+        drop(next_guard);
+        assert!(!has_associations(&slot));
     });
 }

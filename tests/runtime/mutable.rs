@@ -1,16 +1,17 @@
 //! `x_mut` without a scope: who waits for a `Locked`, and that no write is lost.
 
 use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use assoc_runtime::{
-    Holds, Object, associated_property, collect, describe, has_associations, remove_all,
+    Holds, Key, Object, associated_property, collect, describe, has_associations, remove_all,
 };
 
-use crate::support::{Kind, Ledger, Tracked, alone, scaled};
+use crate::support::{Kind, Ledger, OnDrop, Tracked, alone, scaled};
 
 #[associated_property(reset = reset)]
 pub(self) impl Logged for Object<()> {
@@ -175,5 +176,17 @@ fn neither_a_push_nor_a_take_copies_the_vector() {
         (0..100).for_each(|line| host.log_mut().push(line));
         let taken = host.take_log().unwrap();
         assert_eq!((taken.as_ptr(), taken.len()), (buffer, 100));
+    });
+}
+
+#[test]
+fn another_hosts_panic_leaves_no_empty_value_behind() {
+    static BOMB: Key<OnDrop<fn()>> = Key::new("bomb");
+    alone(|| {
+        BOMB.set(&Rc::new(()), OnDrop(|| panic::resume_unwind(Box::new(()))));
+        let hosts = Vec::from_iter((0..40).map(Rc::new));
+        let panics_on = |host: &&Rc<i32>| panic::catch_unwind(|| drop(host.slot_mut())).is_err();
+        assert_eq!(hosts.iter().filter(panics_on).count(), 1);
+        assert!(!hosts.iter().any(has_associations));
     });
 }

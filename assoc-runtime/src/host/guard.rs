@@ -66,6 +66,7 @@ fn begin_owner(id: IdRef<'_>, owner: usize) {
     let entry_in = |shard: &Shard| {
         shard.ids.find(hash, |record| is_this_id(&record.entry)).map(|record| record.entry.clone())
     };
+    closing::hand_on(table, hash, is_this_id);
     // A dead owner's record would take the new owner's values along.
     if let Some(dead) = table.read(hash, entry_in).filter(|entry| entry.is_found_dead()) {
         evict(table, &dead);

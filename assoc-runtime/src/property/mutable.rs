@@ -1,5 +1,7 @@
 //! The operations of a property with `mutable`, whose value has a lock of its own.
 
+use std::panic::{self, AssertUnwindSafe};
+
 use super::key::Seen;
 use super::locked::{Locked, LockedCell};
 use super::operations::{Getter, Property, Unscoped};
@@ -55,9 +57,17 @@ impl<V> Property<'_, V, InPlace> {
                 unreachable!("just made")
             };
             let mut edit = self.new_edit(Some(new), expected);
-            let outcome = self.host.edit(&mut edit);
+            let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.host.edit(&mut edit)));
             edit.release_leftovers();
             let held = LockedCell::lock(ours, &key.info);
+            let outcome = match outcome {
+                Ok(outcome) => outcome,
+                Err(payload) => {
+                    // This unsets the property if the cell is still empty.
+                    drop(held.into_locked_option(&key.info, self.host.locate()));
+                    panic::resume_unwind(payload)
+                }
+            };
             if outcome == Outcome::NotKept || (outcome == Outcome::Done && !held.is_detached()) {
                 return held;
             }

@@ -119,24 +119,25 @@ fn look_along<'a>(
     asks: Asks,
     looks: &mut Looks,
 ) -> Passed {
-    let needs_nothing = |entry: &&LaneEntry| match &entry.watched {
-        Watched::Pointer(_) => entry.watched.is_living_pointer(),
-        Watched::Question(Question::IsOwnerAlive(_)) => !asks.probes,
-        Watched::Question(Question::AreWeakLinksAlive(_)) => !asks.about_weak_links,
-    };
     // Mostly that is all of them, and this is the fastest way past.
-    let passed = entries.clone().take_while(needs_nothing).count();
+    let mut passed = 0;
+    for entry in entries.clone() {
+        if !needs_nothing(&entry.watched, asks) {
+            break;
+        }
+        passed += 1;
+    }
 
     let mut count = passed;
     let mut dead = 0;
     let mut has_met_id = false;
-    for entry in entries.skip(passed) {
-        let watched = &entry.watched;
+    for LaneEntry { watched, .. } in entries.skip(passed) {
         if watched.is_dead_pointer() {
             dead += 1;
         } else if dead > 0 {
             break;
-        } else if let Some(question) = watched.question().filter(|_| !needs_nothing(&entry)) {
+        } else if let Some(question) = watched.question().filter(|_| !needs_nothing(watched, asks))
+        {
             has_met_id |= question.is_id();
             looks.suspects.push(question);
         } else if has_met_id {
@@ -146,4 +147,13 @@ fn look_along<'a>(
     }
     looks.count += count;
     Passed { count, dead }
+}
+
+#[inline]
+fn needs_nothing(watched: &Watched, asks: Asks) -> bool {
+    match watched {
+        Watched::Pointer(_) => watched.is_living_pointer(),
+        Watched::Question(Question::IsOwnerAlive(_)) => !asks.probes,
+        Watched::Question(Question::AreWeakLinksAlive(_)) => !asks.about_weak_links,
+    }
 }

@@ -18,8 +18,8 @@ impl<T> ThreadList<T> {
     }
 
     #[cold]
-    pub(crate) fn any(&self, is_wanted: impl Fn(&T) -> bool) -> bool {
-        self.0.borrow().iter().any(is_wanted)
+    pub(crate) fn read<R>(&self, read: impl FnOnce(&VecDeque<T>) -> R) -> R {
+        read(&self.0.borrow())
     }
 
     pub(crate) fn change<R>(&self, change: impl FnOnce(&mut VecDeque<T>) -> R) -> R {

@@ -4,6 +4,7 @@
 //! then go to a *shadow* record under another hash, which is released next. Emptying the id itself
 //! a second time would not do: another thread may own it by then.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -15,8 +16,14 @@ use crate::sync::shim::per_thread;
 /// It is set in the hash of a shadow, and clear in that of an id's own record.
 const SHADOW_BIT: u64 = 1;
 
+struct Closing {
+    table: Table,
+    entry: Arc<IdEntry>,
+    has_next_owner: Cell<bool>,
+}
+
 per_thread! {
-    static CLOSING: ThreadList<(Table, Arc<IdEntry>)> = ThreadList::new();
+    static CLOSING: ThreadList<Closing> = ThreadList::new();
 }
 
 pub(crate) fn own_hash(hash: u64) -> u64 {
@@ -31,20 +38,47 @@ pub(crate) fn is_shadow(entry: &IdEntry) -> bool {
     entry.hash & SHADOW_BIT != 0
 }
 
-/// The hash under which this thread finds an id's record.
 #[inline]
-pub(crate) fn record_hash(table: Table, hash: u64, is_id: impl Fn(&IdEntry) -> bool) -> u64 {
-    let is_this_id = move |(its_table, entry): &(Table, Arc<IdEntry>)| {
-        *its_table == table && own_hash(entry.hash) == own_hash(hash) && is_id(entry)
-    };
-    let is_closing =
-        !CLOSING.with(ThreadList::is_empty) && CLOSING.with(|closing| closing.any(is_this_id));
-    if is_closing { shadow_hash(hash) } else { own_hash(hash) }
+pub(crate) fn is_any() -> bool {
+    !CLOSING.with(ThreadList::is_empty)
+}
+
+/// The entry that the id had, if it is closing on this thread.
+pub(crate) fn find(
+    table: Table,
+    hash: u64,
+    is_id: impl Fn(&IdEntry) -> bool,
+) -> Option<Arc<IdEntry>> {
+    CLOSING.with(|all| {
+        all.read(|all| {
+            let mut without_next_owner = all.iter().filter(|one| !one.has_next_owner.get());
+            let closing = without_next_owner.find(|one| one.is_of(table, hash, &is_id))?;
+            Some(closing.entry.clone())
+        })
+    })
+}
+
+/// For when a value's `Drop` gives its id to the next owner, whose values must stay.
+pub(crate) fn hand_on(table: Table, hash: u64, is_id: impl Fn(&IdEntry) -> bool) {
+    CLOSING.with(|all| {
+        all.read(|all| {
+            for closing in all.iter().filter(|one| one.is_of(table, hash, &is_id)) {
+                closing.has_next_owner.set(true);
+            }
+        });
+    });
 }
 
 /// `release` must not panic.
 pub(crate) fn while_closing(table: Table, entry: &Arc<IdEntry>, release: impl FnOnce()) {
-    CLOSING.with(|closing| closing.change(|closing| closing.push_back((table, entry.clone()))));
+    let closing = Closing { table, entry: entry.clone(), has_next_owner: Cell::new(false) };
+    CLOSING.with(|all| all.change(|all| all.push_back(closing)));
     release();
-    CLOSING.with(|closing| closing.change(VecDeque::pop_back));
+    CLOSING.with(|all| all.change(VecDeque::pop_back));
+}
+
+impl Closing {
+    fn is_of(&self, table: Table, hash: u64, is_id: impl Fn(&IdEntry) -> bool) -> bool {
+        self.table == table && own_hash(self.entry.hash) == own_hash(hash) && is_id(&self.entry)
+    }
 }

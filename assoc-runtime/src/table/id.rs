@@ -84,7 +84,9 @@ impl IdEntry {
         let outermost = OUTERMOST_PROBE.with(Cell::get);
         if outermost == 0 {
             OUTERMOST_PROBE.with(|outermost| outermost.set(address));
-        } else if outermost == address || NESTED_PROBES.with(|all| all.any(|&one| one == address)) {
+        } else if outermost == address
+            || NESTED_PROBES.with(|all| all.read(|all| all.contains(&address)))
+        {
             return true;
         } else {
             NESTED_PROBES.with(|nested| nested.change(|nested| nested.push_back(address)));
