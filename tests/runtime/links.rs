@@ -261,7 +261,7 @@ fn collect_finishes_its_own_table_while_another_thread_kills_hosts() {
         let kill = || (0..10).for_each(|_| drop(tagged(Kind::Arc, &Ledger::default())));
         thread::spawn(kill).join().unwrap();
     }
-    /// By the last link, `collect` has left the global table to it again.
+    /// By the last link, `collect` has left the global table to the sweeper again.
     fn wait_for_sweeper() {
         let ledger = Ledger::default();
         tagged(Kind::Arc, &ledger);

@@ -120,26 +120,25 @@ fn look_along<'a>(
     looks: &mut Looks,
 ) -> Passed {
     // Mostly that is all of them, and this is the fastest way past.
-    let mut passed = 0;
+    let mut count = 0;
     for entry in entries.clone() {
         if !needs_nothing(&entry.watched, asks) {
             break;
         }
-        passed += 1;
+        count += 1;
     }
 
-    let mut count = passed;
     let mut dead = 0;
     let mut has_met_id = false;
-    for LaneEntry { watched, .. } in entries.skip(passed) {
+    for LaneEntry { watched, .. } in entries.skip(count) {
+        let is_asked = matches!(watched, Watched::Question(_)) && !needs_nothing(watched, asks);
         if watched.is_dead_pointer() {
             dead += 1;
         } else if dead > 0 {
             break;
-        } else if let Some(question) = watched.question().filter(|_| !needs_nothing(watched, asks))
-        {
-            has_met_id |= question.is_id();
-            looks.suspects.push(question);
+        } else if is_asked {
+            has_met_id |= watched.is_id();
+            looks.suspects.extend(watched.question());
         } else if has_met_id {
             break;
         }

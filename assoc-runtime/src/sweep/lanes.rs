@@ -181,6 +181,12 @@ pub(super) fn each<R>(table: Table, ask: impl Fn(&Schedule) -> R) -> impl Iterat
     (0..in_use(table)).filter_map(move |lane| lock(table, lane, |schedule| ask(schedule)))
 }
 
+/// How many entries the lanes have, without their young ones.
+#[inline]
+pub(super) fn count_aged(table: Table) -> usize {
+    each(table, |schedule| schedule.aged).sum()
+}
+
 /// `change` may lock a lane.
 pub(super) fn lock_patrol<R>(table: Table, change: impl FnOnce(&mut Patrol) -> R) -> Option<R> {
     let change_and_hint = |patrol: &mut Patrol, hints: &Hints| {

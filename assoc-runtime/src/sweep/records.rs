@@ -96,7 +96,7 @@ pub(super) fn remove_id(table: Table, entry: &IdEntry) -> Option<Remains> {
     table.write(entry.hash, |shard| remove_record(table, shard, entry.locator()))
 }
 
-/// Returns the entry of an id whose record that has emptied.
+/// If they were all that an id had, its record goes too, and this returns its entry.
 pub(super) fn remove_dead_weak_links(table: Table, host: Locator) -> Option<Arc<IdEntry>> {
     let find_dead = |shard: &Shard| {
         shard.associations(host)?.iter().find(|one| one.is_dead_weak_link()).map(Association::key)

@@ -157,7 +157,7 @@ impl Rounds {
 
 /// How far the cursor must go in this time. A host with weak links may have two entries in the lanes.
 fn looks_for(elapsed: Duration) -> usize {
-    let entries: usize = lanes::each(Table::Global, |schedule| schedule.aged).sum();
+    let entries = lanes::count_aged(Table::Global);
     let with_weak_links = hosts_with_weak_links();
     let fewest_hosts = entries.saturating_sub(with_weak_links).max(with_weak_links).max(1);
     let entries_per_host = entries as f64 / fewest_hosts as f64;

@@ -297,10 +297,15 @@ impl Schedule {
         if let Some(entry) = young.as_ref().filter(|entry| entry.born() == born) {
             return Some(&entry.watched);
         }
+        let (index, place) = self.find_aged(born)?;
+        Some(&self.batch(index).entries[place].watched)
+    }
+
+    /// The batch of an entry that is no longer young, and its place there.
+    fn find_aged(&self, born: u64) -> Option<(BatchIndex, usize)> {
         let index = self.last_batch_before(born + 1)?;
-        let entries = &self.generations[index.generation].batches[index.within].entries;
-        let place = entries.binary_search_by_key(&born, LaneEntry::born).ok()?;
-        Some(&entries[place].watched)
+        let place = self.batch(index).entries.binary_search_by_key(&born, LaneEntry::born).ok()?;
+        Some((index, place))
     }
 
     /// `None` if it is not to be removed, or if a sweep has taken it already.
@@ -313,9 +318,8 @@ impl Schedule {
         let removed = match self.young[born as usize % YOUNG].take_if(|entry| is_it(entry)) {
             Some(entry) => entry,
             None => {
-                let index = self.last_batch_before(born + 1)?;
+                let (index, place) = self.find_aged(born)?;
                 let entries = &mut self.batch_mut(index).entries;
-                let place = entries.binary_search_by_key(&born, LaneEntry::born).ok()?;
                 if !is_it(&entries[place]) {
                     return None;
                 }
@@ -337,6 +341,10 @@ impl Schedule {
         let batches = self.generations.into_iter().flat_map(|generation| generation.batches);
         let aged = batches.flat_map(|batch| batch.entries);
         aged.chain(self.young.into_iter().flatten()).map(|entry| entry.watched)
+    }
+
+    fn batch(&self, index: BatchIndex) -> &Batch {
+        &self.generations[index.generation].batches[index.within]
     }
 
     pub(super) fn batch_mut(&mut self, index: BatchIndex) -> &mut Batch {

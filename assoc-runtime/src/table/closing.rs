@@ -3,6 +3,8 @@
 //! An id is *closing* on a thread while that thread releases its values. The thread's accesses to it
 //! then go to a *shadow* record under another hash, which is released next. Emptying the id itself
 //! a second time would not do: another thread may own it by then.
+//!
+//! A next owner that shows itself, by a new guard or by a probe that says it lives, gets the real record.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -49,8 +51,8 @@ pub(crate) fn find(
     hash: u64,
     is_id: impl Fn(&IdEntry) -> bool,
 ) -> Option<Arc<IdEntry>> {
-    CLOSING.with(|all| {
-        all.read(|all| {
+    CLOSING.with(|list| {
+        list.read(|all| {
             let mut without_next_owner = all.iter().filter(|one| !one.has_next_owner.get());
             let closing = without_next_owner.find(|one| one.is_of(table, hash, &is_id))?;
             Some(closing.entry.clone())
@@ -60,8 +62,8 @@ pub(crate) fn find(
 
 /// For when a value's `Drop` gives its id to the next owner, whose values must stay.
 pub(crate) fn hand_on(table: Table, hash: u64, is_id: impl Fn(&IdEntry) -> bool) {
-    CLOSING.with(|all| {
-        all.read(|all| {
+    CLOSING.with(|list| {
+        list.read(|all| {
             for closing in all.iter().filter(|one| one.is_of(table, hash, &is_id)) {
                 closing.has_next_owner.set(true);
             }
@@ -72,9 +74,9 @@ pub(crate) fn hand_on(table: Table, hash: u64, is_id: impl Fn(&IdEntry) -> bool)
 /// `release` must not panic.
 pub(crate) fn while_closing(table: Table, entry: &Arc<IdEntry>, release: impl FnOnce()) {
     let closing = Closing { table, entry: entry.clone(), has_next_owner: Cell::new(false) };
-    CLOSING.with(|all| all.change(|all| all.push_back(closing)));
+    CLOSING.with(|list| list.change(|all| all.push_back(closing)));
     release();
-    CLOSING.with(|all| all.change(VecDeque::pop_back));
+    CLOSING.with(|list| list.change(VecDeque::pop_back));
 }
 
 impl Closing {
