@@ -5,9 +5,9 @@
 #[path = "speed/timing.rs"]
 mod timing;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -29,6 +29,9 @@ pub(self) impl Properties for Host {
     fn number(&self) -> Option<u64>;
     fn notice(&self) -> Option<Lent<Notice>>;
     fn next(&self) -> Option<Host>;
+    fn share(&self) -> Option<Lent<Share>>;
+    fn hidden_link(&self) -> Option<Lent<HiddenLink>>;
+    fn blocker(&self) -> Option<Lent<Blocker>>;
     #[associated_property(policy = "assign")]
     fn parent(&self) -> Option<Host>;
 }
@@ -41,6 +44,29 @@ struct Notice {
 impl Drop for Notice {
     fn drop(&mut self) {
         _ = self.released.send(Instant::now());
+    }
+}
+
+/// The last of the values that share a notice sends it.
+struct Share {
+    _notice: Arc<Notice>,
+}
+
+/// The table cannot see a link inside a struct.
+struct HiddenLink {
+    _target: Host,
+}
+
+/// Its `Drop` says that it has begun, and returns once the other channel has closed.
+struct Blocker {
+    has_begun: Sender<()>,
+    may_end: Mutex<Receiver<()>>,
+}
+
+impl Drop for Blocker {
+    fn drop(&mut self) {
+        _ = self.has_begun.send(());
+        _ = self.may_end.get_mut().unwrap().recv();
     }
 }
 
@@ -96,13 +122,64 @@ fn young_host(beside: usize) -> Samples {
     thread::sleep(UNTIL_IDLE);
     let mut samples = Samples::new();
     for _ in 0..21 {
-        let young = Timed::new();
-        thread::sleep(Duration::from_millis(1));
-        let wait_for_release = young.kill();
-        samples.push(wait_for_release());
+        samples.push(time_young_host());
         thread::sleep(Duration::from_millis(30));
     }
     samples
+}
+
+fn time_young_host() -> f64 {
+    let young = Timed::new();
+    thread::sleep(Duration::from_millis(1));
+    let wait_for_release = young.kill();
+    wait_for_release()
+}
+
+fn behind_blocked_destructor() -> Samples {
+    let _living = living(FEW);
+    let mut samples = Samples::new();
+    for _ in 0..11 {
+        let (has_begun, begun) = mpsc::channel();
+        let (unblock, may_end) = mpsc::channel();
+        Host::default().set_blocker(Some(Blocker { has_begun, may_end: Mutex::new(may_end) }));
+        begun.recv().unwrap();
+        thread::sleep(Duration::from_millis(100));
+        samples.push(time_young_host());
+        drop(unblock);
+        thread::sleep(Duration::from_millis(30));
+    }
+    samples
+}
+
+/// From the first death to the last release. A young host dies with the others, so the sweeper is awake.
+fn mass_death() -> Samples {
+    let one_run = |_| {
+        let (sender, released) = mpsc::channel();
+        let notice = Arc::new(Notice { released: sender });
+        let hosts = Vec::from_iter((0..MILLION).map(|_| Host::default()));
+        for host in &hosts {
+            host.set_share(Some(Share { _notice: notice.clone() }));
+        }
+        let died_at = Instant::now();
+        drop((notice, hosts));
+        milliseconds(released.recv().unwrap() - died_at)
+    };
+    (0..5).map(one_run).collect()
+}
+
+/// Each host holds the one that was added before it.
+fn hidden_chain() -> Samples {
+    let one_run = |_| {
+        let Timed { host: mut head, released } = Timed::new();
+        for _ in 0..100_000 {
+            let newer = Host::default();
+            newer.set_hidden_link(Some(HiddenLink { _target: head }));
+            head = newer;
+        }
+        let wait_for_release = Timed { host: head, released }.kill();
+        wait_for_release()
+    };
+    (0..5).map(one_run).collect()
 }
 
 /// They are spread among the others, and die one at a time in an idle program.
@@ -149,7 +226,7 @@ fn linked_hosts() -> Samples {
     samples
 }
 
-/// The process has no other thread, so what this one has not used is the sweeper's.
+/// The process has no other thread, so what this one has not used is the sweeper's and the releasers'.
 fn percent_of_a_core(_living: Vec<Host>, additions_per_millisecond: usize) -> Samples {
     let (sender, released) = mpsc::channel();
     drop(released);
@@ -218,12 +295,15 @@ fn main() {
         &[
             ("A young host, beside 100", || young_host(FEW)),
             ("A young host, beside a million", || young_host(MILLION)),
+            ("A young host, behind a blocked destructor", behind_blocked_destructor),
             ("An old host, beside 100", || old_host(FEW, living)),
             ("An old host, beside a million", || old_host(MILLION, living)),
             ("An old host, beside a million with weak links", || {
                 old_host(MILLION, with_weak_links)
             }),
             ("10,000 linked hosts, from the first release to the last", linked_hosts),
+            ("A million hosts at once", mass_death),
+            ("A hidden chain of 100,000", hidden_chain),
         ],
     );
     print_table(

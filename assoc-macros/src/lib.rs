@@ -4,6 +4,7 @@
 
 mod emit;
 mod errors;
+mod lost_writes;
 mod model;
 mod options;
 mod parse;
@@ -69,7 +70,7 @@ use crate::parse::Block;
 /// | On | Option | Meaning |
 /// |---|---|---|
 /// | Both | `policy = "…"` | `"assign"`, `"retain_nonatomic"` (the default), `"copy_nonatomic"`, `"retain"` or `"copy"`. |
-/// | Block | `host = expr` | The host is `expr`, which may use `self`, and may be an `Option`: `None` has no values. An id must say when its values go, as in `ById::<MyTag>::new(self.id()).guarded()`. In a scope it is an `Arc`, `Rc`, `Object` or `Identity`, which the scope does not keep alive. |
+/// | Block | `host = expr` | The host is `expr`, which may use `self`, and may be an `Option`: `None` has no values. An id must say when its values go, as in `ById::<MyTag>::new(self.id()).if_guarded()`. In a scope it is an `Arc`, `Rc`, `Object` or `Identity`, which the scope does not keep alive. |
 /// | Block | `id = expr` | For scoped properties: the host is the value of `expr`, and not the address of `self`. |
 /// | Block | `reset = name` | Adds `name()`, which unsets all the block's properties on one host and says how many were set. |
 /// | Block | `crate = path` | Where `assoc_runtime` is, when renamed or re-exported. |

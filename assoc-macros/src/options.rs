@@ -28,14 +28,8 @@ pub struct GetterOptions {
     pub key: Option<Expr>,
     pub list: Option<ListOption>,
     pub readonly: bool,
-    pub take: bool,
-    pub replace: bool,
-    pub or_init: bool,
-    pub or_try_init: bool,
-    pub update: bool,
-    pub mutable: bool,
-    pub peek: bool,
-    pub clear: bool,
+    /// The accessors that options ask for.
+    pub accessors: Vec<Role>,
     /// The options that are spelt right, in the user's order, for errors to point at.
     pub written: Vec<WrittenOption>,
 }
@@ -74,23 +68,17 @@ pub enum Keyword {
     Crate,
     Default,
     Readonly,
-    Take,
-    Replace,
-    OrInit,
-    Update,
     Fallback,
-    OrTryInit,
     Key,
-    Mutable,
     OnCycle,
-    Peek,
-    List,
-    Clear,
+    /// The option that adds this accessor.
+    Adds(Role),
 }
 
 impl BlockOptions {
-    pub const KEYWORDS: &[Keyword] =
-        &[Keyword::Policy, Keyword::Host, Keyword::Id, Keyword::Reset, Keyword::Crate];
+    pub fn keywords() -> Vec<Keyword> {
+        vec![Keyword::Policy, Keyword::Host, Keyword::Id, Keyword::Reset, Keyword::Crate]
+    }
 
     /// The path of the module that expansions call, for code whose errors go to `span`.
     pub fn runtime(&self, span: Span) -> TokenStream {
@@ -102,23 +90,18 @@ impl BlockOptions {
 }
 
 impl GetterOptions {
-    pub const KEYWORDS: &[Keyword] = &[
-        Keyword::Policy,
-        Keyword::Default,
-        Keyword::Readonly,
-        Keyword::Take,
-        Keyword::Replace,
-        Keyword::OrInit,
-        Keyword::Update,
-        Keyword::Fallback,
-        Keyword::OrTryInit,
-        Keyword::Key,
-        Keyword::Mutable,
-        Keyword::OnCycle,
-        Keyword::Peek,
-        Keyword::List,
-        Keyword::Clear,
-    ];
+    pub fn keywords() -> Vec<Keyword> {
+        let mut keywords = vec![
+            Keyword::Policy,
+            Keyword::Default,
+            Keyword::Fallback,
+            Keyword::Readonly,
+            Keyword::Key,
+            Keyword::OnCycle,
+        ];
+        keywords.extend(Role::optional().map(Keyword::Adds));
+        keywords
+    }
 
     pub fn default_or_fallback(&self) -> Option<&ValueOption> {
         self.default.as_ref().or(self.fallback.as_ref())
@@ -126,46 +109,13 @@ impl GetterOptions {
 
     /// Whether an option asks for this accessor.
     pub fn adds(&self, role: Role) -> bool {
-        match role {
-            Role::Take => self.take,
-            Role::Replace => self.replace,
-            Role::OrInit => self.or_init,
-            Role::Update => self.update,
-            Role::OrTryInit => self.or_try_init,
-            Role::Mut => self.mutable,
-            Role::Peek => self.peek,
-            Role::List => self.list.is_some(),
-            Role::Clear => self.clear,
-            Role::Get | Role::Set | Role::Unset => false,
-        }
+        self.accessors.contains(&role)
     }
-}
-
-/// An accessor that only an option adds.
-#[derive(Clone, Copy)]
-pub struct OptionalAccessor {
-    pub role: Role,
-    pub keyword: Keyword,
-}
-
-impl OptionalAccessor {
-    /// In the order in which a trait gets them.
-    pub const ALL: [Self; 9] = [
-        Self { role: Role::Take, keyword: Keyword::Take },
-        Self { role: Role::Replace, keyword: Keyword::Replace },
-        Self { role: Role::OrInit, keyword: Keyword::OrInit },
-        Self { role: Role::Update, keyword: Keyword::Update },
-        Self { role: Role::OrTryInit, keyword: Keyword::OrTryInit },
-        Self { role: Role::Mut, keyword: Keyword::Mutable },
-        Self { role: Role::Peek, keyword: Keyword::Peek },
-        Self { role: Role::List, keyword: Keyword::List },
-        Self { role: Role::Clear, keyword: Keyword::Clear },
-    ];
 }
 
 impl Keyword {
     pub fn all() -> impl Iterator<Item = Self> {
-        BlockOptions::KEYWORDS.iter().chain(GetterOptions::KEYWORDS).copied()
+        BlockOptions::keywords().into_iter().chain(GetterOptions::keywords())
     }
 
     pub fn name(self) -> &'static str {
@@ -177,18 +127,10 @@ impl Keyword {
             Self::Crate => "crate",
             Self::Default => "default",
             Self::Readonly => "readonly",
-            Self::Take => "take",
-            Self::Replace => "replace",
-            Self::OrInit => "or_init",
-            Self::Update => "update",
             Self::Fallback => "fallback",
-            Self::OrTryInit => "or_try_init",
             Self::Key => "key",
-            Self::Mutable => "mutable",
             Self::OnCycle => "on_cycle",
-            Self::Peek => "peek",
-            Self::List => "list",
-            Self::Clear => "clear",
+            Self::Adds(role) => role.option(),
         }
     }
 }

@@ -42,6 +42,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     #[doc(alias = "objc_getAssociatedObject")]
     #[inline]
     #[must_use]
+    #[track_caller]
     pub fn get(&'static self, host: &(impl Host + ?Sized)) -> Option<V>
     where
         V: Clone,
@@ -54,23 +55,27 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// `value` is a `V`, or a `&V::Target` under the copy policies.
     #[doc(alias = "objc_setAssociatedObject")]
     #[inline]
+    #[track_caller]
     pub fn set(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>) {
         Lending::of(&self.inner, host).set(Some(P::acquire(value)));
     }
 
     /// Releases the host's value, if it has one.
     #[inline]
+    #[track_caller]
     pub fn remove(&'static self, host: &(impl Host + ?Sized)) {
         Lending::without_storing(&self.inner, host).unset();
     }
 
     /// Whether the host has a value. An `Assign` value whose target has died is none.
     #[must_use]
+    #[track_caller]
     pub fn contains(&'static self, host: &(impl Host + ?Sized)) -> bool {
         Lending::without_storing(&self.inner, host).contains()
     }
 
     /// Detaches the host's value and returns it. It is cloned only if it is being read or lent.
+    #[track_caller]
     pub fn take(&'static self, host: &(impl Host + ?Sized)) -> Option<V>
     where
         V: Clone,
@@ -79,6 +84,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     }
 
     /// Like [`set`](Self::set), but returns the old value as [`take`](Self::take) would.
+    #[track_caller]
     pub fn replace(&'static self, host: &(impl Holds<V> + ?Sized), value: P::Input<'_>) -> Option<V>
     where
         V: Clone,
@@ -90,6 +96,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     ///
     /// Racing initialisers may all run. One result is stored, and every caller gets that one.
     #[inline]
+    #[track_caller]
     pub fn get_or_init(
         &'static self,
         host: &(impl Holds<V> + ?Sized),
@@ -106,6 +113,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// # Errors
     /// Returns the error of `init`, and then stores nothing.
     #[inline]
+    #[track_caller]
     pub fn get_or_try_init<E>(
         &'static self,
         host: &(impl Holds<V> + ?Sized),
@@ -129,6 +137,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// let page = Arc::new("index");
     /// assert_eq!(HITS.update(&page, |hits| Some(hits.unwrap_or(&0) + 1)), Some(1));
     /// ```
+    #[track_caller]
     pub fn update(
         &'static self,
         host: &(impl Holds<V> + ?Sized),
@@ -143,6 +152,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// The host's value on loan, without a clone. For the nonatomic policies.
     #[inline]
     #[must_use]
+    #[track_caller]
     pub fn lend(&'static self, host: &(impl Host + ?Sized)) -> Option<Lent<V>>
     where
         P: Lends,
@@ -152,6 +162,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
 
     /// Like [`get_or_init`](Self::get_or_init), but lends. For the nonatomic policies.
     #[inline]
+    #[track_caller]
     pub fn lend_or_init(
         &'static self,
         host: &(impl Holds<V> + ?Sized),
@@ -168,6 +179,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// # Errors
     /// Returns the error of `init`, and then stores nothing.
     #[inline]
+    #[track_caller]
     pub fn lend_or_try_init<E>(
         &'static self,
         host: &(impl Holds<V> + ?Sized),
@@ -193,6 +205,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
     /// assert_eq!(CACHE.clear(), 2);
     /// assert_eq!(CACHE.get(&hosts[0]), None);
     /// ```
+    #[track_caller]
     pub fn clear(&'static self) -> usize {
         Lending::clear(&self.inner)
     }

@@ -1,4 +1,4 @@
-//! The life cycle of a host whose value has a destructor, which the sweeper runs.
+//! The life cycle of a host whose value has a destructor, which a releaser runs.
 
 use std::sync::{Arc, Weak};
 
@@ -56,6 +56,12 @@ pub fn ours(threads: Threads) -> Samples {
     drop(living);
     collect();
     samples
+}
+
+/// Each host then also remembers the runtime.
+pub fn ours_inside_runtime() -> Samples {
+    let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
+    runtime.block_on(async { ours(Threads::One) })
 }
 
 pub fn dashmap(threads: Threads) -> Samples {

@@ -44,6 +44,11 @@ pub const ALL: &[Row] = &[
         || destructors::dashmap(Threads::One),
     ),
     (
+        "Life cycle with a destructor inside a tokio runtime, against dashmap",
+        destructors::ours_inside_runtime,
+        || destructors::dashmap(Threads::One),
+    ),
+    (
         "Two threads, life cycles with a destructor, against dashmap",
         || destructors::ours(Threads::Two),
         || destructors::dashmap(Threads::Two),
@@ -90,7 +95,7 @@ fn lent_read_on<H: Holds<Shared>>(new: impl Fn(usize) -> H) -> Samples {
 
 fn read_on_guarded_ids() -> Samples {
     let _guards = Vec::from_iter((0..HOSTS).map(|id| ById::<Ids>::new(id).remove_on_drop()));
-    lent_read_on(|id| ById::<Ids>::new(id).guarded())
+    lent_read_on(|id| ById::<Ids>::new(id).if_guarded())
 }
 
 fn read_by_id() -> Samples {

@@ -39,6 +39,9 @@ impl<'a> Accessor<'a> {
                 options: GetterOptions::default(),
             }
         };
+        if method.body.is_none() && !attributes::contains(&method.attributes, "track_caller") {
+            method.attributes.push(parse_quote!(#[track_caller]));
+        }
         docs::add(&mut method.attributes, extension, property, role);
         Self { extension, property, role, method, generated_body: TokenStream::new() }
     }

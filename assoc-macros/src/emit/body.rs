@@ -3,64 +3,18 @@
 //! A trait in the user's scope could take any method call but that of an inherent method by value.
 //! So there are no others here, and what depends on a type is chosen by indexing, as in `…[()]`.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::{FnArg, Pat, PatType, Signature, parse_quote};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
 
 use super::context::Context;
-use super::expressions::{closure, self_span, with_self};
+use super::expressions::with_self;
 use super::indirect::Indirect;
-use super::{key, policy, roles, scoped};
+use super::parameters::Parameters;
+use super::{key, roles, scoped};
+use crate::lost_writes;
 use crate::parse::Method;
 use crate::paste::paste_place;
 use crate::role::Role;
-use crate::tokens::generated_at;
-
-/// How a generated body names the parameters of its method.
-pub struct Parameters {
-    /// The span that makes `self` mean the receiver, also inside `macro_rules!`.
-    pub self_span: Span,
-    /// Those after the receiver. A scope is the last.
-    pub names: Vec<Ident>,
-}
-
-impl Parameters {
-    /// Changes the signature, so that a generated body can reach its parameters.
-    pub fn bind(context: &Context, role: Role, signature: &mut Signature) -> Self {
-        let self_span = self_span(context.extension, context.property, role);
-        let mut names = Vec::new();
-        for input in &mut signature.inputs {
-            match input {
-                FnArg::Receiver(receiver) => {
-                    receiver.self_token.span = self_span.located_at(receiver.self_token.span);
-                }
-                FnArg::Typed(parameter) => names.push(bind_parameter(parameter, names.len())),
-            }
-        }
-        Self { self_span, names }
-    }
-
-    /// `self`, with errors about it going to `span`.
-    pub fn receiver(&self, span: Span) -> Ident {
-        Ident::new("self", self.self_span.located_at(span))
-    }
-}
-
-fn bind_parameter(parameter: &mut PatType, index: usize) -> Ident {
-    let mut name = match &*parameter.pat {
-        // A generated name is of this crate's edition, where that is a keyword.
-        Pat::Ident(pattern) if pattern.ident == "gen" => {
-            Ident::new_raw("gen", pattern.ident.span())
-        }
-        Pat::Ident(pattern) if pattern.by_ref.is_none() => pattern.ident.clone(),
-        _ => format_ident!("__value{}", "_".repeat(index)),
-    };
-    name.set_span(generated_at(&name));
-    *parameter.pat = parse_quote!(#name);
-    // If a written setter has the wrong type, that is the place to say so.
-    name.set_span(generated_at(&parameter.ty));
-    name
-}
 
 /// `key` is the expression from `key::of_property`.
 pub fn of_accessor(
@@ -87,7 +41,7 @@ pub fn of_accessor(
     }
     // Every property has a getter, so what is only a check need not be in the other accessors.
     let host_check = scoped::check_host(context, &parameters);
-    let value_checks = policy::value_checks(context);
+    let value_checks = lost_writes::checks(context.extension, context.property);
     quote!(#host_check #value_checks #statements)
 }
 
@@ -106,19 +60,6 @@ pub fn call(
     }
 }
 
-/// The last link of a call on one host, such as `.get()` or `.set(value)`.
-pub fn operation(context: &Context, role: Role, parameters: &Parameters) -> TokenStream {
-    let span = context.value.span;
-    let default = context.getter.options.default_or_fallback();
-    let default = default.map(|option| closure(context, option, parameters.self_span));
-    let (name, mut inputs) = roles::call(context, role, parameters.names.first(), default);
-    if let (Role::Set | Role::Replace, [value]) = (role, &mut inputs[..]) {
-        *value = policy::value_to_store(context, value);
-    }
-    let name = Ident::new(name, span);
-    quote_spanned!(span=> .#name(#(#inputs),*))
-}
-
 fn call_on_one_host(
     context: &Context,
     role: Role,
@@ -126,7 +67,7 @@ fn call_on_one_host(
     key: &TokenStream,
 ) -> TokenStream {
     let host = host(context, parameters);
-    let operation = operation(context, role, parameters);
+    let operation = roles::operation(context, role, parameters);
     // Every property of the block blames the same token, so that errors about the host merge.
     let span = context.extension.host_span();
     let property = property_type(context, span);
@@ -145,7 +86,7 @@ fn call_on_all_hosts(context: &Context, role: Role, key: &TokenStream) -> TokenS
     let property = property_type(context, span);
     match &context.property.listed_host {
         Some(listed) if role == Role::List => {
-            quote_spanned!(span=> #property::list::<Self, #listed, _, _>(#key))
+            quote_spanned!(span=> #property::list::<Self, #listed>(#key))
         }
         _ => quote_spanned!(span=> #property::clear(#key)),
     }
@@ -156,7 +97,7 @@ fn property_type(context: &Context, span: Span) -> TokenStream {
     let runtime = context.extension.runtime(span);
     if context.value.lends {
         quote_spanned!(span=> #runtime::Lending)
-    } else if context.property.options().mutable {
+    } else if context.property.options().adds(Role::Mut) {
         quote_spanned!(span=> #runtime::Mutable)
     } else {
         quote_spanned!(span=> #runtime::Owned)

@@ -54,7 +54,7 @@ fn sentences(property: &Property, role: Role) -> Vec<String> {
         Role::Take if property.value.lends => add(Some(how_it_is_handed_out(property))),
         Role::Take | Role::Mut | Role::Clear | Role::Unset => {}
     }
-    if role == Role::Get && property.options().mutable {
+    if role == Role::Get && property.options().adds(Role::Mut) {
         let method = Role::Mut.method_name(&property.name());
         sentences.push(format!("To change it in place, use `{method}`."));
     }
@@ -64,25 +64,13 @@ fn sentences(property: &Property, role: Role) -> Vec<String> {
 fn summary(property: &Property, role: Role) -> String {
     let name = property.name();
     let or_unsets = if property.value.is_optional { ", or unsets it for `None`" } else { "" };
-    let after_init = "after setting it to the closure's result if unset";
     match role {
         Role::Get if property.value.lends => format!("Lends `{name}`, without a clone."),
-        Role::Get => format!("Returns a clone of `{name}`."),
-        Role::Set => format!("Sets `{name}`{or_unsets}."),
-        Role::Take => format!("Unsets `{name}` and returns what was stored."),
-        Role::Replace => format!("Sets `{name}`{or_unsets}, and returns what was stored."),
-        Role::OrInit => format!("Returns `{name}`, {after_init}."),
-        Role::OrTryInit => format!("Returns `{name}`, {after_init} and `Ok`."),
-        Role::Update => format!("Replaces `{name}` atomically, by a closure that may rerun."),
         Role::Mut if property.scope.is_none() => format!(
             "Locks `{name}` for changing in place. Until the result is dropped, its other accessors \
              wait on other threads, and panic on this one."
         ),
-        Role::Mut => format!("Gives `{name}` for changing in place."),
-        Role::Peek => format!("Returns what is stored of `{name}`, without a default or fallback."),
-        Role::List => format!("Lists each living host that has `{name}`, in the order of setting."),
-        Role::Clear => format!("Unsets `{name}` on every host, and returns how many had it."),
-        Role::Unset => format!("Unsets `{name}`."),
+        _ => role.summary().replace("{name}", &name).replace("{or_unsets}", or_unsets),
     }
 }
 

@@ -12,7 +12,7 @@ mod dyn_compatibility;
 mod expressions;
 mod indirect;
 mod key;
-mod lost_writes;
+mod parameters;
 mod policy;
 mod reset;
 mod roles;
@@ -121,7 +121,7 @@ impl Parts<'_> {
         let mut private_methods = Vec::new();
         for accessor in &accessors {
             // A setter's body calls `replace_x`, which the trait need not declare.
-            if accessor.role == Role::Replace && !accessor.property.options().replace {
+            if accessor.role == Role::Replace && !accessor.property.options().adds(Role::Replace) {
                 private_methods.push(Method { attributes: Vec::new(), ..accessor.with_body() });
             } else {
                 methods.push(accessor.with_body());

@@ -9,9 +9,9 @@ use syn::{
     Attribute, GenericParam, Generics, Signature, Visibility, parse_quote, parse_quote_spanned,
 };
 
-use super::body::{self, Parameters};
 use super::context::Context;
-use super::{attributes, dead_code, roles};
+use super::parameters::Parameters;
+use super::{attributes, body, dead_code, roles};
 use crate::model::Extension;
 use crate::parse::Method;
 use crate::role::Role;

@@ -8,6 +8,8 @@ use syn::{
 };
 
 use super::context::Context;
+use super::expressions::closure;
+use super::parameters::Parameters;
 use super::policy;
 use crate::model::{HostSource, ScopeParameter};
 use crate::role::Role;
@@ -189,10 +191,23 @@ impl<'a> SignatureBuilder<'a> {
     }
 }
 
+/// The last link of a call on one host, such as `.get()` or `.set(value)`.
+pub fn operation(context: &Context, role: Role, parameters: &Parameters) -> TokenStream {
+    let span = context.value.span;
+    let default = context.getter.options.default_or_fallback();
+    let default = default.map(|option| closure(context, option, parameters.self_span));
+    let (name, mut inputs) = method_and_arguments(context, role, parameters.names.first(), default);
+    if let (Role::Set | Role::Replace, [value]) = (role, &mut inputs[..]) {
+        *value = policy::value_to_store(context, value);
+    }
+    let name = Ident::new(name, span);
+    quote_spanned!(span=> .#name(#(#inputs),*))
+}
+
 /// The method of the runtime's property, with its arguments but for the scope.
 ///
 /// `argument` is the accessor's own parameter. `default` is the closure of a default or a fallback.
-pub fn call(
+fn method_and_arguments(
     context: &Context,
     role: Role,
     argument: Option<&Ident>,
@@ -219,7 +234,8 @@ pub fn call(
         (Role::Get, None) | (Role::Peek, _) => ("get", vec![]),
         (Role::Get, Some(fallback)) if !property.has_default() => ("get_or", vec![fallback]),
         (Role::Get, Some(default)) if lends_from_scope => ("get_mut_or_init", vec![default]),
-        (Role::Get, Some(default)) => ("get_or_init", vec![default]),
+        (Role::Get, Some(default)) if scope.is_some() => ("get_or_init", vec![default]),
+        (Role::Get, Some(default)) => ("get_or_default", vec![default]),
         (Role::Mut, None) => ("get_mut", vec![]),
         (Role::Mut, Some(default)) => ("get_mut_or_init", vec![default]),
         (Role::Set, _) => ("set", vec![new_value()]),

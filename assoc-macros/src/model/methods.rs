@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::property::Property;
-use crate::options::{BlockOptions, GetterOptions, OptionalAccessor};
+use crate::options::{BlockOptions, GetterOptions};
 use crate::parse::{Header, Method};
 use crate::role::Role;
 
@@ -68,19 +68,19 @@ impl Getters {
 
     /// Finds the mistake of declaring an accessor that only an option can add, such as
     /// `fn take_unit(&self) -> Option<u8>;`. Returns the name of its getter, and the accessor.
-    pub fn accessor_declared_by(&self, method: &Method) -> Option<(String, OptionalAccessor)> {
+    pub fn accessor_declared_by(&self, method: &Method) -> Option<(String, Role)> {
         let name = method.name();
-        for accessor in OptionalAccessor::ALL {
-            let Some(getter) = accessor.role.property_name(&name) else { continue };
+        for role in Role::optional() {
+            let Some(getter) = role.property_name(&name) else { continue };
             let Some(options) = self.options_by_name.get(getter) else { continue };
-            let could_be_getter = match accessor.role {
+            let could_be_getter = match role {
                 // Their only argument is a scope, which may go by any name.
                 Role::Peek | Role::List | Role::Clear => method.signature.receiver().is_some(),
                 _ => !method.has_own_arguments(),
             };
             // Unless `profit` has the option `take`, `take_profit` can be a property of its own.
-            if options.adds(accessor.role) || !could_be_getter {
-                return Some((getter.to_owned(), accessor));
+            if options.adds(role) || !could_be_getter {
+                return Some((getter.to_owned(), role));
             }
         }
         None

@@ -5,7 +5,7 @@ use syn::{GenericParam, Generics, Type};
 use super::host::{HostSource, listed_host, pointer_receiver};
 use super::scope::ScopeParameter;
 use super::value::Value;
-use crate::options::{BlockOptions, GetterOptions, OptionalAccessor};
+use crate::options::{BlockOptions, GetterOptions};
 use crate::parse::{Header, Method, Policy};
 use crate::role::Role;
 
@@ -110,15 +110,11 @@ impl Property {
         if !options.readonly || self.written_setter.is_some() {
             roles.push(Role::Set);
         }
-        for accessor in OptionalAccessor::ALL {
-            if options.adds(accessor.role) {
-                roles.push(accessor.role);
-            }
-        }
+        roles.extend(Role::optional().filter(|&role| options.adds(role)));
         // A setter's body stores through `replace_x`.
         let setter_has_body =
             self.written_setter.as_ref().is_some_and(|setter| setter.body.is_some());
-        if setter_has_body && !options.replace {
+        if setter_has_body && !options.adds(Role::Replace) {
             roles.push(Role::Replace);
         }
         roles

@@ -15,6 +15,7 @@ use crate::options::{
     BlockOptions, GetterOptions, Keyword, ListOption, ValueOption, WrittenOption,
 };
 use crate::paste::{paste_fragments, ungrouped};
+use crate::role::Role;
 
 /// Whether it is `#[associated_property]`, with any path before that name.
 pub fn is_options_attribute(attribute: &Attribute) -> bool {
@@ -49,17 +50,21 @@ pub fn getter_options(attributes: &mut Vec<Attribute>, errors: &mut Errors) -> G
 
 /// The options of a block, or those of a getter.
 trait OptionSet: Default {
-    const ACCEPTED: &[Keyword];
     /// Ends the error for an option of the other set.
     const OTHERS_BELONG_TO: &str;
+
+    fn accepted() -> Vec<Keyword>;
 
     /// Reads what follows the name of an accepted option, and fills in its field.
     fn read(&mut self, argument: &Argument) -> syn::Result<()>;
 }
 
 impl OptionSet for BlockOptions {
-    const ACCEPTED: &[Keyword] = Self::KEYWORDS;
     const OTHERS_BELONG_TO: &str = "one property; move it to an attribute on the getter";
+
+    fn accepted() -> Vec<Keyword> {
+        Self::keywords()
+    }
 
     fn read(&mut self, argument: &Argument) -> syn::Result<()> {
         match argument.keyword {
@@ -81,8 +86,11 @@ impl OptionSet for BlockOptions {
 }
 
 impl OptionSet for GetterOptions {
-    const ACCEPTED: &[Keyword] = Self::KEYWORDS;
     const OTHERS_BELONG_TO: &str = "the whole block; move it to the attribute there";
+
+    fn accepted() -> Vec<Keyword> {
+        Self::keywords()
+    }
 
     fn read(&mut self, argument: &Argument) -> syn::Result<()> {
         match argument.keyword {
@@ -94,16 +102,13 @@ impl OptionSet for GetterOptions {
                 self.on_cycle = Some(ValueOption { expression, ..argument.bare_value() });
             }
             Keyword::Key => self.key = Some(argument.unquoted_expression()?),
-            Keyword::List => argument.read_list(&mut self.list)?,
             Keyword::Readonly => self.readonly = true,
-            Keyword::Take => self.take = true,
-            Keyword::Replace => self.replace = true,
-            Keyword::OrInit => self.or_init = true,
-            Keyword::OrTryInit => self.or_try_init = true,
-            Keyword::Update => self.update = true,
-            Keyword::Mutable => self.mutable = true,
-            Keyword::Peek => self.peek = true,
-            Keyword::Clear => self.clear = true,
+            Keyword::Adds(role) => {
+                self.accessors.push(role);
+                if role == Role::List {
+                    argument.read_list(&mut self.list)?;
+                }
+            }
             Keyword::Host | Keyword::Id | Keyword::Reset | Keyword::Crate => {}
         }
         Ok(())
@@ -168,7 +173,7 @@ impl<'a, Set: OptionSet> Reader<'a, Set> {
             return error(format!("unknown option `{word}`; {remedy}"));
         };
         let name = keyword.name();
-        let is_accepted = Set::ACCEPTED.contains(&keyword);
+        let is_accepted = Set::accepted().contains(&keyword);
 
         let argument = Argument { keyword, token: token.clone(), input };
         let outcome = if is_accepted { self.options.read(&argument) } else { Ok(()) };
@@ -189,7 +194,7 @@ impl<'a, Set: OptionSet> Reader<'a, Set> {
     }
 
     fn choices() -> String {
-        let names: Vec<_> = Set::ACCEPTED.iter().map(|keyword| keyword.name()).collect();
+        let names: Vec<_> = Set::accepted().iter().map(|keyword| keyword.name()).collect();
         format!("the options here are `{}`", names.join("`, `"))
     }
 }
@@ -290,7 +295,7 @@ fn usage(keyword: Keyword) -> String {
         Keyword::Default | Keyword::Fallback => &format!("`{name}` or `{name} = expression`"),
         Keyword::OnCycle => "`on_cycle = expression`",
         Keyword::Key => "`key = STATIC`, without quotes, where the static is a `Key`",
-        Keyword::List => "`list` or `list = Type`, without quotes",
+        Keyword::Adds(Role::List) => "`list` or `list = Type`, without quotes",
         _ => return format!("`{name}` takes no value; write just `{name}`"),
     };
     format!("write it as {form}")

@@ -58,7 +58,7 @@ macro_rules! beside_blanket_traits {
 
 beside_blanket_traits! {
     [
-        as_host assigned assigned_and_mutable assigned_with_default by_sharing checked clear
+        as_host assigned assigned_copy declared_at get_or_default by_sharing checked clear
         cloneable copy finish get get_mut get_mut_or_init get_or get_or_init get_or_try_init
         in_option instance lend lend_or_try_init list list_lent listed may_be_cloned new of
         on_cycle read replace set start take unset update update_or with_arguments write
@@ -191,7 +191,7 @@ fn the_blanket_traits_have_every_method_that_the_blocks_call() {
 
 #[test]
 fn the_blocks_have_every_option_of_a_getter() {
-    for keyword in GetterOptions::KEYWORDS {
+    for keyword in GetterOptions::keywords() {
         let name = keyword.name();
         assert!(blocks().iter().any(|(_, block)| mentions(block, name)), "add `{name}`");
     }

@@ -67,8 +67,8 @@ fn mistaken_accessor(method: &Method, getters: &Getters) -> Option<String> {
     }
 
     if let Some((getter, accessor)) = getters.accessor_declared_by(method) {
-        let option = accessor.keyword.name();
-        let remedy = if getters.has_accessor(&getter, accessor.role) {
+        let option = accessor.option();
+        let remedy = if getters.has_accessor(&getter, accessor) {
             format!("the option `{option}` generates it")
         } else {
             format!("give `{getter}` the option `{option}`, which generates it")

@@ -3,10 +3,11 @@
 use syn::Attribute;
 
 use crate::errors::Errors;
+use crate::lost_writes;
 use crate::model::{Extension, Property};
 use crate::options::Keyword;
 use crate::parse::is_options_attribute;
-use crate::types::inside;
+use crate::role::Role;
 
 pub fn of_block(extension: &Extension, errors: &mut Errors) {
     for attribute in &extension.attributes {
@@ -38,7 +39,7 @@ pub fn of_property(property: &Property, errors: &mut Errors) {
         }
     }
     check_mutable(property, errors);
-    check_once_cell(property, errors);
+    lost_writes::refuse_once_cell(property, errors);
     check_on_cycle(property, errors);
     check_scope_of_default(property, errors);
 }
@@ -61,7 +62,7 @@ fn check_id(extension: &Extension, errors: &mut Errors) {
         _ if has_unscoped => {
             let message = "`id` is for scoped properties, so each getter here must take \
                            `scope: &Scope`; without a scope write \
-                           `host = ById::<MyTag>::new(…).guarded()`, with a tag of your own";
+                           `host = ById::<MyTag>::new(…).expect_guard()`, with a tag of your own";
             errors.at(id, message);
         }
         _ => {}
@@ -75,7 +76,7 @@ fn misfit(keyword: Keyword, property: &Property) -> Option<String> {
     let name = keyword.name();
     if property.scope.is_some() {
         let remedy = match keyword {
-            Keyword::Update => "nothing else can write meanwhile; use `mutable`",
+            Keyword::Adds(Role::Update) => "nothing else can write meanwhile; use `mutable`",
             Keyword::Key => {
                 "a `Key` has no values in a scope; remove it, and for a host by id, give the \
                  block `id = …`"
@@ -95,13 +96,21 @@ fn misfit(keyword: Keyword, property: &Property) -> Option<String> {
 
 /// An option, another that rules it out, and the reason. The error points at the first.
 const CONFLICTS: &[(Keyword, Keyword, &str)] = &[
-    (Keyword::Replace, Keyword::Readonly, "`replace` adds a setter, which `readonly` rules out"),
-    (Keyword::OrInit, Keyword::Default, "with a default the getter initialises"),
-    (Keyword::OrTryInit, Keyword::Default, "with a default the getter initialises"),
+    (
+        Keyword::Adds(Role::Replace),
+        Keyword::Readonly,
+        "`replace` adds a setter, which `readonly` rules out",
+    ),
+    (Keyword::Adds(Role::OrInit), Keyword::Default, "with a default the getter initialises"),
+    (Keyword::Adds(Role::OrTryInit), Keyword::Default, "with a default the getter initialises"),
     (Keyword::Fallback, Keyword::Default, "`default` stores its value and `fallback` does not"),
-    (Keyword::Update, Keyword::Mutable, "with `mutable` a change in place is atomic already"),
-    (Keyword::Key, Keyword::Mutable, "the `Key` would reach the value without its lock"),
-    (Keyword::List, Keyword::Key, "what is set through the `Key` would not be listed"),
+    (
+        Keyword::Adds(Role::Update),
+        Keyword::Adds(Role::Mut),
+        "with `mutable` a change in place is atomic already",
+    ),
+    (Keyword::Key, Keyword::Adds(Role::Mut), "the `Key` would reach the value without its lock"),
+    (Keyword::Adds(Role::List), Keyword::Key, "what is set through the `Key` would not be listed"),
 ];
 
 fn conflict(keyword: Keyword, property: &Property) -> Option<String> {
@@ -116,7 +125,9 @@ fn conflict(keyword: Keyword, property: &Property) -> Option<String> {
 
 fn check_mutable(property: &Property, errors: &mut Errors) {
     let mut written = property.options().written.iter();
-    let Some(mutable) = written.find(|option| option.keyword == Keyword::Mutable) else { return };
+    let Some(mutable) = written.find(|option| option.keyword == Keyword::Adds(Role::Mut)) else {
+        return;
+    };
     if property.value.lends && !property.takes_scope() {
         let message = "a `Lent` holds no lock, so its value cannot change in place; return the \
                        value itself if it is `Clone`, or remove `mutable` and lend a `Mutex`";
@@ -124,24 +135,11 @@ fn check_mutable(property: &Property, errors: &mut Errors) {
     }
 }
 
-/// The runtime knows only std's cells, but tokio's and once_cell's lose a write in the same way. With
-/// `readonly`, the runtime refuses them anyway.
-fn check_once_cell(property: &Property, errors: &mut Errors) {
-    let options = property.options();
-    let has_bare_default = options.default.as_ref().is_some_and(|one| one.expression.is_none());
-    let is_once_cell = inside("OnceCell", &property.value.stored).is_some();
-    let is_cloned = !property.value.lends && !options.mutable && !options.update;
-    if has_bare_default && is_once_cell && is_cloned && !options.readonly {
-        let message = "this getter returns a copy of the `OnceCell`, so each caller would fill its \
-                       own; return `Lent<OnceCell<…>>` (from a scope, `&OnceCell<…>`)";
-        errors.at(&property.value.stored, message);
-    }
-}
-
 fn check_on_cycle(property: &Property, errors: &mut Errors) {
     let options = property.options();
     let Some(on_cycle) = &options.on_cycle else { return };
-    let initialises = options.default.is_some() || options.or_init || options.or_try_init;
+    let initialises =
+        options.default.is_some() || options.adds(Role::OrInit) || options.adds(Role::OrTryInit);
     if property.scope.is_some() && !initialises {
         let message = "`on_cycle` stands in while a value is computed and stored; add `default`, \
                        `or_init` or `or_try_init`, or remove it";

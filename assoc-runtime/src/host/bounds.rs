@@ -19,8 +19,10 @@ use crate::table::Table;
 /// is used again: see [`Scope`](crate::Scope) for those. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
-    label = "not a host",
-    note = "a host is an `Arc`, `Rc`, `Object`, `Identity` or `ById`; for any other type, keep the values in a `Scope`",
+    label = "not an `Arc`, `Rc`, `Object`, `Identity` or `ById`",
+    note = "if its block has `host = …`, pass what that names, as in `remove_all(&connection.0)`, or give the block `reset = name`",
+    note = "if it is a `Pin` of an `Arc` or `Rc` whose contents are `Unpin`, pass `&Pin::into_inner(pinned.clone())`",
+    note = "for a plain or borrowed value, keep the values in a `Scope`",
     note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
 )]
 pub trait Host {
@@ -49,29 +51,20 @@ pub trait Host {
 /// assert_eq!((shared.rank(), local.rank()), (Some(1), None));
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot hold a property of type `{V}`",
-    label = "not known to be a host for it",
-    note = "a host is an `Arc`, `Rc`, `Object`, `Identity` or `ById`; for any other type, keep the values in a `Scope`",
-    note = "in generic code, require `{Self}: Holds<{V}>`"
-)]
-pub trait Holds<V>: Host + Stores {
-    // Nothing calls it. It keeps other crates from letting a host hold more types of value.
-    #[doc(hidden)]
-    fn __assoc_seal(&self, _: HostRef<'_>);
-}
-
-/// The part of [`Holds`] that does not depend on the value. An accessor asks for this first, so
-/// that all properties of a block report a wrong host in the same words, which the compiler merges.
-#[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
     label = "not an `Arc`, `Rc`, `Object`, `Identity` or `ById`",
     note = "for a plain or borrowed value, keep the values in a `Scope`, which the getter takes: `fn name(&self, scope: &Scope) -> Option<V>;`",
     note = "if it lives in such a pointer, implement the trait for the pointer, or take `self: &Arc<Self>` or `self: &Rc<Self>`",
     note = "if it holds such a pointer, an `Option` of one or an `Identity`, name that: `#[associated_property(host = self.0)]`",
-    note = "if it has an id, use that with a tag of your own: `#[associated_property(host = ById::<MyTag>::new(self.id()).guarded())]`",
+    note = "if it is a `Pin` of an `Arc` or `Rc` whose contents are `Unpin`, write `host = Pin::into_inner(self.clone())`; otherwise give the contents an `Identity` field, and name that",
+    note = "if it has an id, use that with a tag of your own: `#[associated_property(host = ById::<MyTag>::new(self.id()).expect_guard())]`",
     note = "if it is a type parameter, require `Holds<V>` of it for each value type `V`"
 )]
-pub trait Stores: Host {}
+pub trait Holds<V>: Host {
+    // Nothing calls this method. It keeps other crates from letting a host hold more types of value.
+    #[doc(hidden)]
+    fn __assoc_seal(&self, _: HostRef<'_>);
+}
 
 /// What a kind of host may hold follows from this.
 pub trait HostKind: Host {
@@ -120,7 +113,8 @@ impl<V: 'static> Accepts<V> for LocalTable {}
 #[diagnostic::on_unimplemented(
     message = "a bare `ById` cannot be stored on, as the next owner of the id would inherit the values",
     label = "nothing says when this id's values go",
-    note = "add `.guarded()`, and keep the guard from `remove_on_drop()` for as long as the owner lives",
+    note = "add `.expect_guard()`, and keep the guard from `remove_on_drop()` for as long as the owner lives",
+    note = "or add `.if_guarded()` with such a guard, if a store after the owner's end may be dropped",
     note = "or add `.watch(…)`, with a probe that says whether the owner lives",
     note = "or add `.until_removed()`, and call `remove_all` as the owner goes"
 )]
@@ -143,8 +137,6 @@ impl<H: Host + ?Sized> Host for &H {
         H::__assoc_host(self)
     }
 }
-
-impl<H: HostKind<End: EndsValues> + ?Sized> Stores for H {}
 
 impl<V, H: HostKind<Table: Accepts<V>, End: EndsValues> + ?Sized> Holds<V> for H {
     fn __assoc_seal(&self, _: HostRef<'_>) {}

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::HostRef;
 use super::bounds::{EndsValues, GlobalTable, Host, HostKind, LocalTable, NamesTable};
-use super::guard::{RemoveOnDrop, has_ever_had_guard};
+use super::guard::RemoveOnDrop;
 use super::id::{IdHost, IdRef};
 use crate::hash::hash_id;
 use crate::table::{self, IdEntry};
@@ -26,11 +26,11 @@ type Invariant<T> = PhantomData<fn(T) -> T>;
 ///
 /// | Add | The values go |
 /// |---|---|
-/// | [`.guarded()`](Self::guarded) | With the guard from [`remove_on_drop`](Self::remove_on_drop) |
+/// | [`.expect_guard()`](Self::expect_guard) or [`.if_guarded()`](Self::if_guarded) | With the guard from [`remove_on_drop`](Self::remove_on_drop) |
 /// | [`.watch(…)`](Self::watch) | When your probe says that the owner has died |
 /// | [`.until_removed()`](Self::until_removed) | When you call [`remove_all`](crate::remove_all) |
 ///
-/// All three name the same host, as does the bare id, which serves wherever nothing is stored. For a
+/// All these name the same host, as does the bare id, which serves wherever nothing is stored. For a
 /// borrowed value or an index into a container, use a [`Scope`](crate::Scope).
 ///
 /// The id's `Eq` runs under the table's lock, so it must not use associated properties, not even
@@ -42,7 +42,7 @@ type Invariant<T> = PhantomData<fn(T) -> T>;
 ///
 /// struct Roles;
 ///
-/// #[associated_property(host = ById::<Roles>::new(self.id()).guarded())]
+/// #[associated_property(host = ById::<Roles>::new(self.id()).if_guarded())]
 /// pub impl ThreadExt for Thread {
 ///     fn role(&self) -> Option<&'static str>;
 /// }
@@ -69,15 +69,19 @@ pub struct Bare;
 pub struct UntilRemoved;
 
 #[derive(Clone, Copy)]
-pub struct Guarded;
+pub struct ExpectGuard;
 
-/// With the closure that makes the probe.
+#[derive(Clone, Copy)]
+pub struct IfGuarded;
+
+/// The field is the closure that makes the probe.
 #[derive(Clone, Copy)]
 pub struct WithProbe<Build>(Build);
 
 /// What the last parameter of a [`ById`] means to the table.
 pub trait IdEnd {
     const NEEDS_GUARD: bool = false;
+    const EXPECTS_GUARD: bool = false;
     const IS_WATCHED: bool = false;
 
     fn new_probe(&self) -> Option<table::Probe> {
@@ -89,7 +93,12 @@ impl IdEnd for Bare {}
 
 impl IdEnd for UntilRemoved {}
 
-impl IdEnd for Guarded {
+impl IdEnd for ExpectGuard {
+    const NEEDS_GUARD: bool = true;
+    const EXPECTS_GUARD: bool = true;
+}
+
+impl IdEnd for IfGuarded {
     const NEEDS_GUARD: bool = true;
 }
 
@@ -104,7 +113,9 @@ impl<Build: Fn() -> Probe, Probe: Fn() -> bool + 'static> IdEnd for WithProbe<Bu
 #[diagnostic::do_not_recommend]
 impl EndsValues for UntilRemoved {}
 #[diagnostic::do_not_recommend]
-impl EndsValues for Guarded {}
+impl EndsValues for ExpectGuard {}
+#[diagnostic::do_not_recommend]
+impl EndsValues for IfGuarded {}
 #[diagnostic::do_not_recommend]
 impl<Build> EndsValues for WithProbe<Build> {}
 
@@ -189,15 +200,40 @@ impl<Tag: ?Sized> ById<Tag> {
 }
 
 impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
-    /// Its values go with its guard from [`remove_on_drop`](Self::remove_on_drop).
+    /// Ties the id's values to its guard, and makes a store without a guard panic.
     ///
-    /// While it has no guard, its properties read as unset and a setter drops its value. So what is
-    /// written between two owners reaches neither.
+    /// You get the guard from [`remove_on_drop`](Self::remove_on_drop). Use this for an id that is only
+    /// written while its owner lives, such as a descriptor, so that a forgotten guard does not go unnoticed.
+    /// While the id has no guard, its properties read as unset, and unsetting one does nothing.
+    ///
+    /// ```should_panic
+    /// use assoc_runtime::{ById, Key};
+    ///
+    /// static FAILED_LOGINS: Key<u32> = Key::new("failed_logins");
+    /// struct Sockets;
+    ///
+    /// // Nobody has called `ById::<Sockets>::new(7).remove_on_drop()`.
+    /// FAILED_LOGINS.set(&ById::<Sockets>::new(7).expect_guard(), 1);
+    /// ```
     ///
     /// # Panics
-    /// A store panics if no guard was ever made for this tag and type of id, as that is a mistake.
-    pub fn guarded(self) -> ById<Tag, Id, Table, Guarded> {
-        ById::with(self.id, Guarded)
+    /// Each store on the id panics while the id has no guard. `x_mut`, `x_or_init`, and the `default` of a
+    /// getter that returns a [`Lent`](crate::Lent) count as stores. Any other getter returns its `default`
+    /// without keeping it.
+    ///
+    /// A store is dropped instead if the thread is already panicking, or if it comes from the `Drop` of one of
+    /// this id's own values as the guard goes.
+    pub fn expect_guard(self) -> ById<Tag, Id, Table, ExpectGuard> {
+        ById::with(self.id, ExpectGuard)
+    }
+
+    /// Ties the id's values to its guard, and drops what is stored without a guard.
+    ///
+    /// You get the guard from [`remove_on_drop`](Self::remove_on_drop). Use this for a handle that may
+    /// outlive its owner, such as a thread's or a task's, where a late write is no mistake. While the id has
+    /// no guard, its properties read as unset.
+    pub fn if_guarded(self) -> ById<Tag, Id, Table, IfGuarded> {
+        ById::with(self.id, IfGuarded)
     }
 
     /// Its values stay until you call [`remove_all`](crate::remove_all), as in the callback by which
@@ -265,13 +301,18 @@ where
     ///
     /// If the id has a living guard already, it is taken to have a new owner, as when a file is closed
     /// before its guard goes. It then starts empty, and the old guard does nothing more.
+    #[track_caller]
     pub fn remove_on_drop(&self) -> RemoveOnDrop<Tag, Id, Table> {
-        RemoveOnDrop::new(self.id.clone(), Self::kind(), self.id_ref())
+        RemoveOnDrop::new(self.id.clone(), self.id_ref())
     }
 
     #[inline]
     fn id_ref(&self) -> IdRef<'_> {
-        IdRef { hash: hash_id(&(Self::kind(), &self.id)), host: self }
+        IdRef {
+            hash: hash_id(&(Self::kind(), &self.id)),
+            host: self,
+            expects_guard: End::EXPECTS_GUARD,
+        }
     }
 }
 
@@ -327,15 +368,15 @@ where
         End::NEEDS_GUARD
     }
 
-    fn assert_guards_exist(&self) {
+    fn advice_without_guard(&self) -> String {
         let tag = type_name::<Tag>();
         let id = type_name::<Id>();
         let new = if Table::TABLE == table::Table::Global { "new" } else { "local" };
-        assert!(
-            has_ever_had_guard(Self::kind()),
-            "cannot store on a guarded id, as no guard was ever made for the tag `{tag}` and ids of \
-             type `{id}`; keep `ById::<{tag}>::{new}(id).remove_on_drop()` beside the id's owner"
-        );
+        format!(
+            "cannot store on an id that has no guard (its tag is `{tag}`, and its type is `{id}`); keep \
+             the guard from `ById::<{tag}>::{new}(id).remove_on_drop()` for as long as the id's owner \
+             lives, or write `.if_guarded()` in place of `.expect_guard()` if such a store may be dropped"
+        )
     }
 }
 

@@ -1,16 +1,14 @@
 //! The guard that stands for one owner of an id.
 
-use std::any::TypeId;
-use std::collections::BTreeSet;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ptr;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 use super::bounds::GlobalTable;
 use super::id::{IdRef, is_entry_of};
-use crate::sweep::{evict, records, release_removed};
-use crate::table::{Guard, IdEntry, Remains, Shard, Table, closing};
+use crate::sweep::{evict, register_handlers};
+use crate::table::{Guard, IdEntry, LockedShard, Remains, Shard, Table, closing, release_removed};
 
 /// The guard that [`ById::remove_on_drop`](crate::ById::remove_on_drop) returns. It stands for one
 /// owner of the id, and its last clone removes the id's values as it is dropped.
@@ -23,44 +21,28 @@ pub struct RemoveOnDrop<Tag: ?Sized, Id, Table = GlobalTable> {
 
 /// What the clones of a guard share. The shard knows it by its address.
 struct Owner<Id> {
-    /// Only for `Debug`.
+    /// The id is kept only for `Debug`.
     id: Id,
     table: Table,
     hash: u64,
 }
 
-/// Each tag and type of id for which a guard has been made, in either table.
-static GUARDED_KINDS: RwLock<BTreeSet<TypeId>> = RwLock::new(BTreeSet::new());
-
-pub(super) fn has_ever_had_guard(kind: TypeId) -> bool {
-    GUARDED_KINDS.read().unwrap_or_else(PoisonError::into_inner).contains(&kind)
-}
-
 impl<Tag: ?Sized, Id, InTable> RemoveOnDrop<Tag, Id, InTable> {
-    pub(super) fn new(id: Id, kind: TypeId, host: IdRef<'_>) -> Self {
-        if !has_ever_had_guard(kind) {
-            GUARDED_KINDS.write().unwrap_or_else(PoisonError::into_inner).insert(kind);
-        }
+    #[track_caller]
+    pub(super) fn new(id: Id, host: IdRef<'_>) -> Self {
         let table = host.host.table();
         let hash = closing::own_hash(host.hash);
         let owner = Arc::new(Owner { id, table, hash });
-        // Made first, so that it also ends if one of the last owner's values panics.
+        // The guard is made first, so that it also ends if one of the last owner's values panics.
         let guard = Self { owner, tag: PhantomData, table: PhantomData };
         begin_owner(IdRef { hash, ..host }, Arc::as_ptr(&guard.owner).addr());
         guard
     }
 }
 
-/// What a new guard has found in its way.
-#[derive(Default)]
-struct Displaced {
-    guard: Option<Guard>,
-    /// The values of that guard's owner.
-    remains: Option<Remains>,
-}
-
+#[track_caller]
 fn begin_owner(id: IdRef<'_>, owner: usize) {
-    let IdRef { hash, host } = id;
+    let IdRef { hash, host, .. } = id;
     let table = host.table();
     let is_this_id = |entry: &IdEntry| is_entry_of(host, hash, entry);
     let entry_in = |shard: &Shard| {
@@ -68,45 +50,49 @@ fn begin_owner(id: IdRef<'_>, owner: usize) {
     };
     closing::hand_on(table, hash, is_this_id);
     // A dead owner's record would take the new owner's values along.
-    if let Some(dead) = table.read(hash, entry_in).filter(|entry| entry.is_found_dead()) {
+    if let Some(dead) = table.read(hash, entry_in).flatten().filter(|entry| entry.is_found_dead()) {
         evict(table, &dead);
     }
+    if table == Table::Global {
+        register_handlers();
+    }
 
-    let entry = host.new_entry(hash);
-    let displaced = table.write(hash, |shard| {
-        // Both searches come before any change, as the id's `Eq` may panic.
-        let record = entry_in(shard).map(|entry| entry.locator());
-        let last_owner = id.owner(shard, hash);
+    let guard = Guard { entry: host.new_entry(hash), owner };
+    let Some(mut shard) = table.lock(hash) else { return };
+    // Both searches come before any change, as the id's `Eq` may panic.
+    let record = entry_in(&shard).map(|entry| entry.locator());
+    let last_owner = id.owner(&shard, hash);
 
-        let mut displaced = Displaced::default();
-        if let Some(last_owner) = last_owner {
-            displaced.guard = shard.remove_guard(hash, last_owner);
-            displaced.remains =
-                record.and_then(|record| records::remove_record(table, shard, record));
-        } else if let Some(record) = record.and_then(|record| shard.id_mut(record)) {
-            record.owner = Some(owner);
-        }
-        shard.guards.insert_unique(hash, Guard { entry: entry.clone(), owner }, Guard::hash);
-        displaced
-    });
-    displaced.release(table);
+    let displaced = last_owner.map(|last_owner| remove_owner(&mut shard, hash, last_owner));
+    // What was stored without any guard becomes the new owner's.
+    if let Some(record) = record.and_then(|record| shard.id_mut(record)) {
+        record.owner = Some(owner);
+    }
+    shard.guards.insert_unique(hash, guard, Guard::hash);
+    shard.unlock();
+    if let Some(displaced) = displaced {
+        displaced.release(table);
+    }
 }
 
-/// It runs no `Eq`, whose panic would leave the values behind. If the id has had a new guard since, it
+/// What one owner of an id had in its shard.
+struct RemovedOwner {
+    remains: Option<Remains>,
+    guard: Option<Guard>,
+}
+
+/// This runs no `Eq`, whose panic would leave the values behind. If the id has had a new guard since, it
 /// finds nothing.
-fn end_owner(table: Table, hash: u64, owner: usize) {
-    let displaced = table.write(hash, |shard| {
-        let record = shard.ids.find(hash, |record| record.owner == Some(owner));
-        let record = record.map(|record| record.entry.locator());
-        Displaced {
-            guard: shard.remove_guard(hash, owner),
-            remains: record.and_then(|record| records::remove_record(table, shard, record)),
-        }
-    });
-    displaced.release(table);
+fn remove_owner(shard: &mut LockedShard, hash: u64, owner: usize) -> RemovedOwner {
+    let record = shard.ids.find(hash, |record| record.owner == Some(owner));
+    let record = record.map(|record| record.entry.locator());
+    RemovedOwner {
+        remains: record.and_then(|record| shard.remove_record(record)),
+        guard: shard.remove_guard(hash, owner),
+    }
 }
 
-impl Displaced {
+impl RemovedOwner {
     fn release(self, table: Table) {
         if let Some(remains) = self.remains {
             release_removed(table, remains);
@@ -117,7 +103,10 @@ impl Displaced {
 
 impl<Id> Drop for Owner<Id> {
     fn drop(&mut self) {
-        end_owner(self.table, self.hash, ptr::from_ref(self).addr());
+        let Some(mut shard) = self.table.lock(self.hash) else { return };
+        let removed = remove_owner(&mut shard, self.hash, ptr::from_ref(self).addr());
+        shard.unlock();
+        removed.release(self.table);
     }
 }
 

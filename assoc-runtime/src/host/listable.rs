@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{ById, IntoHost, ListJoin, Object, TypedHost};
+use super::{ById, IntoHost, Object, TypedHost};
 use crate::table::Upgrade;
 
 /// A host that is listed as an `H`.
@@ -18,8 +18,15 @@ use crate::table::Upgrade;
 pub trait Listable<H>: JoinsLists {}
 
 pub trait JoinsLists {
-    /// Runs under the lock. `None` for an id, which its record has.
+    /// Runs under the lock. An id gives `None`, as a list finds it in its record.
     fn upgrade_for_list(&self) -> Option<Upgrade>;
+}
+
+/// How a host joins the list of a property that has one.
+#[derive(Clone, Copy)]
+pub(crate) struct ListJoin<'host> {
+    pub(super) set_through: TypeId,
+    pub(super) host: &'host dyn JoinsLists,
 }
 
 /// The host of a store with `list`. `Owner` is the block's `Self`, and `As` what the host is listed as.

@@ -6,7 +6,6 @@
 
 mod bounds;
 mod by_id;
-mod edit;
 mod every_host;
 mod guard;
 mod id;
@@ -14,25 +13,27 @@ mod identity;
 mod listable;
 mod object;
 mod pointer;
+mod store;
 
-pub use bounds::{Holds, Host, Stores};
+pub use bounds::{Holds, Host};
 pub use by_id::ById;
-pub(crate) use edit::{Edit, Expected, ListJoin, Outcome, remove_cell};
 pub(crate) use every_host::{clear, clears_so_far, list};
 pub use guard::RemoveOnDrop;
 pub use identity::Identity;
 pub(crate) use identity::InIdentity;
-pub(crate) use listable::set_through;
+pub(crate) use listable::{ListJoin, set_through};
 pub use listable::{Listable, listed};
 pub use object::{Object, WeakObject};
 pub(crate) use pointer::{SHARED_DEFAULT, is_shared_default};
+pub(crate) use store::{Expected, Reason, Rejected, Stored};
 
 use std::marker::PhantomData;
 
 use self::id::IdRef;
 use self::pointer::PointerRef;
-use crate::sweep::release_association;
-use crate::table::{Association, Found, KeyInfo, Locator, Swap, Table};
+use crate::table::{
+    Association, Found, KeyInfo, Locator, Removed, Swap, Table, release_association,
+};
 
 /// A host as an accessor passes it: a reference, an `Option` of one, or the result of [`listed`].
 ///
@@ -90,13 +91,13 @@ impl<'host, H: ?Sized> IntoHost<'host> for TypedHost<'host, H> {
 }
 
 impl HostRef<'_> {
-    /// Gives the key's association to `read` at once, if there is one. The shard stays locked until
-    /// that drops its `Found`.
+    /// The shard stays locked until the result is dropped.
     #[inline(always)]
-    pub(crate) fn read<R>(self, key: &KeyInfo, read: impl FnOnce(Found) -> Option<R>) -> Option<R> {
+    #[track_caller]
+    pub(crate) fn find(self, key: &KeyInfo) -> Option<Found> {
         match self {
-            Self::Pointer(host) => read(host.find(key)?),
-            Self::Id(host) => host.read(key, read),
+            Self::Pointer(host) => host.find(key),
+            Self::Id(host) => host.find(key),
             Self::Missing => None,
         }
     }
@@ -104,6 +105,7 @@ impl HostRef<'_> {
     /// The short way to replace a value. Gives the key's association to `swap` if there is one,
     /// and says whether that succeeded. The count of its cell then includes every loan.
     #[inline]
+    #[track_caller]
     pub(crate) fn overwrite(self, key: &KeyInfo, swap: Swap<'_>) -> bool {
         match self {
             Self::Pointer(host) => host.overwrite(key, swap),
@@ -112,34 +114,54 @@ impl HostRef<'_> {
         }
     }
 
-    /// Adds, replaces or removes an association, if what the edit expects is there.
-    #[inline]
-    pub(crate) fn edit(self, edit: &mut Edit<'_>) -> Outcome {
+    /// Adds or replaces an association, if what the caller expects is there.
+    #[inline(never)]
+    #[track_caller]
+    pub(crate) fn store(
+        self,
+        new: Association,
+        expected: Expected,
+        listing: Option<&ListJoin<'_>>,
+    ) -> Stored {
         match self {
-            Self::Pointer(host) => host.edit(edit),
-            Self::Id(host) => host.edit(edit),
-            Self::Missing => Outcome::NotKept,
+            Self::Pointer(host) => host.store_in(host.table, new, expected, listing),
+            Self::Id(host) => host.store(new, expected, listing),
+            Self::Missing => Rejected::no_place(new),
         }
     }
 
-    /// What a setter does: an `edit` that stores `new` whatever is there, and releases that.
-    #[inline(always)]
-    pub(crate) fn store(self, new: Association, listing: Option<&ListJoin<'_>>) {
+    /// What a setter does: stores `new` whatever is there, and releases what was.
+    #[inline(never)]
+    #[track_caller]
+    pub(crate) fn set(self, new: Association, listing: Option<&ListJoin<'_>>) {
+        // The commonest store gets a copy of its own, which checks no expectation and knows its table.
         match self {
-            Self::Pointer(host) => host.store(new, listing),
-            Self::Id(host) => host.store(new, listing),
-            Self::Missing => release_association(new),
+            Self::Pointer(host) if host.table == Table::Global => {
+                release_leftover(host.store_in(Table::Global, new, Expected::Anything, listing));
+            }
+            _ => release_leftover(self.store(new, Expected::Anything, listing)),
         }
     }
 
-    /// Says whether the property was set.
-    pub(crate) fn unset(self, key: &'static KeyInfo) -> bool {
-        let mut edit = Edit::new(key, None, Expected::Anything, None);
-        self.edit(&mut edit);
-        edit.finish_unsetting()
+    /// Takes an association out, if what the caller expects is there.
+    #[track_caller]
+    pub(crate) fn remove(self, key: &KeyInfo, expected: Expected) -> Result<Removed, Reason> {
+        match self {
+            Self::Pointer(host) => host.remove(key, expected),
+            Self::Id(host) => host.remove(key, expected),
+            Self::Missing => Err(Reason::NoPlace),
+        }
     }
 
-    /// Where its record is, or would be.
+    /// Releases the key's value, and says whether the property was set.
+    #[inline(never)]
+    #[track_caller]
+    pub(crate) fn unset(self, key: &KeyInfo) -> bool {
+        self.remove(key, Expected::Anything).is_ok_and(Removed::release)
+    }
+
+    /// Where the host's record is, or would be.
+    #[track_caller]
     pub(crate) fn locate(self) -> Option<(Table, Locator)> {
         match self {
             Self::Pointer(host) => Some((host.table, host.locator())),
@@ -148,17 +170,37 @@ impl HostRef<'_> {
         }
     }
 
-    /// Whether it stands for many hosts, so that a store would panic.
+    /// Whether the pointer stands for many hosts, so that a store would panic.
     pub(crate) fn is_shared_default(self) -> bool {
         matches!(self, Self::Pointer(host) if host.is_shared_default())
     }
 
-    pub(crate) fn keys(self) -> Vec<&'static KeyInfo> {
+    /// The same host, on which a store without a guard is dropped where it would have panicked.
+    #[inline]
+    pub(crate) fn if_guarded(self) -> Self {
         match self {
+            Self::Id(host) => Self::Id(IdRef { expects_guard: false, ..host }),
+            Self::Pointer(_) | Self::Missing => self,
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn keys(self) -> Vec<&'static KeyInfo> {
+        let keys = match self {
             Self::Pointer(host) => host.keys(),
             Self::Id(host) => host.keys(),
-            Self::Missing => Vec::new(),
-        }
+            Self::Missing => None,
+        };
+        keys.unwrap_or_default()
+    }
+}
+
+/// Releases what a store has replaced, or what it has not kept.
+#[inline]
+pub(crate) fn release_leftover(stored: Stored) {
+    match stored {
+        Ok(None) => {}
+        Ok(Some(leftover)) | Err(Rejected { new: leftover, .. }) => release_association(leftover),
     }
 }
 
@@ -177,6 +219,7 @@ impl HostRef<'_> {
 /// ```
 #[doc(alias = "has_assoc")]
 #[must_use]
+#[track_caller]
 pub fn has_associations(host: &(impl Host + ?Sized)) -> bool {
     !host.__assoc_host().keys().is_empty()
 }
@@ -198,6 +241,7 @@ pub fn has_associations(host: &(impl Host + ?Sized)) -> bool {
 /// assert!(Arc::get_mut(&mut host).is_some());
 /// ```
 #[doc(alias = "objc_removeAssociatedObjects")]
+#[track_caller]
 pub fn remove_all(host: &(impl Host + ?Sized)) {
     match host.__assoc_host() {
         HostRef::Pointer(host) => host.remove_all(),

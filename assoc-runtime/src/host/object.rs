@@ -120,6 +120,11 @@ impl PointerHost for Tracker {
     fn lose_record(&self) {
         self.has_record.store(false, Relaxed);
     }
+
+    #[inline]
+    fn is_swept(&self) -> bool {
+        false
+    }
 }
 
 impl<T> HostKind for Object<T> {

@@ -84,10 +84,10 @@ fn a_store_does_not_outlast_the_guard() {
         let id = ById::<Value>::new(7);
         let guard = id.remove_on_drop();
         if has_record {
-            VALUE.set(&id.guarded(), Value::new(1));
+            VALUE.set(&id.if_guarded(), Value::new(1));
         }
         let owner = spawn(move || drop(guard));
-        VALUE.set(&id.guarded(), Value::new(2));
+        VALUE.set(&id.if_guarded(), Value::new(2));
         owner.join().unwrap();
         assert_eq!((live(), has_associations(&id)), (vec![], false));
     }
@@ -100,11 +100,11 @@ fn the_end_of_an_old_guard_leaves_the_next_owners_values() {
     model_with(2, || {
         let id = ById::<Value>::new(7);
         let old_guard = id.remove_on_drop();
-        VALUE.set(&id.guarded(), Value::new(1));
+        VALUE.set(&id.if_guarded(), Value::new(1));
         let old_owner = spawn(move || drop(old_guard));
         let _guard = id.remove_on_drop();
         assert!(!VALUE.contains(&id));
-        VALUE.set(&id.guarded(), Value::new(2));
+        VALUE.set(&id.if_guarded(), Value::new(2));
         old_owner.join().unwrap();
         assert_eq!((live(), VALUE.contains(&id)), (vec![2], true));
     });

@@ -7,8 +7,7 @@
 //! call searches in the same way, but at each step it also tries the traits in the user's scope, and
 //! one of those could take it.
 //!
-//! A case that is refused has a bound that fails with advice. Its method may return an `Unknown`
-//! type, which nothing determines, so that the compiler says nothing about the calls after it.
+//! A case that is refused has a bound that fails with advice.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, Index};
@@ -49,6 +48,14 @@ pub(super) fn or<Kind, Subject: ?Sized, Payload, Rest>(
     rest: Rest,
 ) -> Or<Kind, Subject, Payload, Rest> {
     Or { first: Case { payload, types: PhantomData }, rest }
+}
+
+/// Makes a list of cases that carry nothing.
+impl<Kind, Subject: ?Sized, Rest: Default> Default for Or<Kind, Subject, (), Rest> {
+    #[inline]
+    fn default() -> Self {
+        or((), Rest::default())
+    }
 }
 
 impl<Kind, Subject: ?Sized, Payload, Rest> Index<()> for Or<Kind, Subject, Payload, Rest>

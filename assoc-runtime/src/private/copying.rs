@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::advice::{CopiesItself, CopiesTarget};
-use super::choice::{Case, Otherwise, Shared, SharedOrNot, or};
+use super::choice::{Case, Otherwise, Shared, SharedOrNot};
 
 /// For a value that is spelled as `String`, `Vec<E>`, `Arc<U>` or the like, whose setter takes
 /// `&str`, `&[E]` or `&U`.
@@ -17,7 +17,7 @@ pub fn copy_of_target<V: CopiesTarget<Target>, Target: ?Sized>(
 /// For any other value, whose setter takes `&V`: `copier::<V>()[()].copy(value)`.
 #[inline]
 pub fn copier<V>() -> SharedOrNot<V, ()> {
-    or((), or((), ()))
+    SharedOrNot::default()
 }
 
 impl<V> Case<Shared, V, ()> {

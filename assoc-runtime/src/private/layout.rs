@@ -11,23 +11,30 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::advice::{IsAssignable, IsAssignableInPlace, IsAssignableWithDefault};
-use super::choice::{Case, Fits, Or, Otherwise, Shared, SharedOrNot, or};
+use super::advice::IsAssignable;
+use super::choice::{Case, Fits, Or, Otherwise, Shared, SharedOrNot};
 use crate::host::Object;
-use crate::property::{Layout, Pointer, ValueKind};
+use crate::property::{Layout, Lockable, Pointer, ValueKind};
 use crate::sweep::{Links, drop_and_follow_links};
 
 pub const fn compact<Kind: ValueKind<V>, V: 'static>(_: &impl Chooses<Kind, V>) -> Layout<V> {
     Layout::compact::<Kind>()
 }
 
-/// For a getter that lends, and for `update`.
+/// The layout for a getter that lends.
+pub const fn lendable<Kind: ValueKind<V>, V: 'static>(_: &impl Chooses<Kind, V>) -> Layout<V> {
+    Layout::lendable::<Kind>()
+}
+
+/// The layout for an owned getter with `update`.
 pub const fn in_cell<Kind: ValueKind<V>, V: 'static>(_: &impl Chooses<Kind, V>) -> Layout<V> {
     Layout::in_cell::<Kind>()
 }
 
-/// For `mutable`.
-pub const fn lockable<Kind: ValueKind<V>, V: 'static>(_: &impl Chooses<Kind, V>) -> Layout<V> {
+/// The layout for `mutable`.
+pub const fn lockable<Kind: ValueKind<V>, V: 'static>(
+    _: &impl Chooses<Kind, V>,
+) -> Layout<Lockable<V>> {
     Layout::lockable::<Kind>()
 }
 
@@ -51,22 +58,17 @@ type OtherKinds<V> = Else<Linking, V, Else<Otherwise, V>>;
 
 /// The first that fits wins: `Copyable`, `PlainAllocation`, `Shared`, `Linking`, `Otherwise`.
 pub fn kind<V>() -> Kinds<V> {
-    or((), or((), or((), or((), or((), ())))))
+    Or::default()
 }
 
-/// Under the policy "assign".
+/// The kind under the policy "assign".
 pub fn assigned_kind<V>() -> SharedOrNot<V, ()> {
-    or((), or((), ()))
+    Or::default()
 }
 
-/// Under "assign", with a default.
-pub fn assigned_default_kind<V: IsAssignableWithDefault>() -> Else<Copyable, V> {
-    or((), ())
-}
-
-/// Under "assign", with `mutable`.
-pub fn assigned_mutable_kind<V: IsAssignableInPlace>() -> Else<Copyable, V> {
-    or((), ())
+/// The kind under "assign" with `default` or `mutable`, which rule out a pointer.
+pub fn assigned_copy_kind<V: IsAssignable>() -> Else<Copyable, V> {
+    Or::default()
 }
 
 pub enum Copyable {}

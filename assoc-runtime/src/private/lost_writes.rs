@@ -1,14 +1,93 @@
-//! Refuses a bare `default` where the getter's clone would likely be written to.
+//! Refuses an owned getter whose clone would likely be written to, so that the write would be lost.
 //!
 //! With `default` on `fn log(&self) -> Vec<u8>`, the call `log().push(1)` would compile, and push to
 //! a copy. So its expansion has `writable_default::<V>()[()].checked()`, which does nothing,
 //! but compiles only for a harmless `V`. The attribute could not tell that, as `V` may be an alias.
+//!
+//! | Check | Is for | Refuses |
+//! |---|---|---|
+//! | `owned_value` | Every owned getter | std's cells, a `Lent` behind an alias, and what is not `Clone` |
+//! | `writable_default` | A bare `default` | std's collections |
+//! | `readonly_default` | A bare `default` with `readonly` | All but `Copy` values and shared pointers |
 
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap, HashSet, LinkedList, VecDeque};
 use std::marker::PhantomData;
+use std::sync::OnceLock;
 
-use super::advice::{Cells, Loans};
-use super::choice::{Case, Fits, Or, Otherwise, Shared, or};
+use super::choice::{Case, Fits, Or, Otherwise, Shared};
+use crate::sync::Lent;
+
+#[diagnostic::on_unimplemented(
+    message = "this getter returns a clone of the value, but `{Self}` is not `Clone`",
+    label = "cannot be cloned",
+    note = "return `Lent<{Self}>` (from a scope, `&{Self}`), which needs no clone, or keep the value in an `Arc` or `Rc`"
+)]
+pub trait IsClone: Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<V: Clone> IsClone for V {}
+
+/// Has no implementation.
+#[diagnostic::on_unimplemented(
+    message = "this getter would return a clone of the `{Self}`, so writes to it would be lost",
+    label = "a cell",
+    note = "return `Lent<{Self}>` (from a scope, `&{Self}`) to reach the stored cell itself"
+)]
+pub trait IsNoCell: Clone {}
+
+/// Has no implementation.
+#[diagnostic::on_unimplemented(
+    message = "the attribute cannot see `Lent` behind another name",
+    label = "this is `{Self}`",
+    note = "write `Lent<…>` in the getter's return type; the type inside it may be an alias"
+)]
+pub trait IsNoLent: Clone {}
+
+pub enum Cells {}
+
+impl<T> Fits<Cell<T>> for Cells {}
+impl<T> Fits<RefCell<T>> for Cells {}
+impl<T> Fits<OnceCell<T>> for Cells {}
+impl<T> Fits<OnceLock<T>> for Cells {}
+
+pub enum Loans {}
+
+impl<T> Fits<Lent<T>> for Loans {}
+impl<T> Fits<Option<Lent<T>>> for Loans {}
+
+type OwnedCases<V> = Or<Cells, V, (), Or<Loans, V, (), Or<Otherwise, V, ()>>>;
+
+/// For an owned getter, `owned_value::<V>()[()].may_be_cloned()` only checks the type.
+#[inline]
+pub fn owned_value<V>() -> OwnedCases<V> {
+    Or::default()
+}
+
+impl<V> Case<Cells, V, ()> {
+    pub fn may_be_cloned(self)
+    where
+        V: IsNoCell,
+    {
+    }
+}
+
+impl<V> Case<Loans, V, ()> {
+    pub fn may_be_cloned(self)
+    where
+        V: IsNoLent,
+    {
+    }
+}
+
+impl<V> Case<Otherwise, V, ()> {
+    #[inline]
+    pub fn may_be_cloned(self)
+    where
+        V: IsClone,
+    {
+    }
+}
 
 /// Has no implementation.
 #[diagnostic::on_unimplemented(
@@ -58,23 +137,23 @@ impl<Kind: Fits<V>, V> Fits<V> for Passing<Kind> {}
 type Accepted<Kind, V, Rest> = Or<Passing<Kind>, V, (), Rest>;
 type Refuse<Kind, V> = Or<Kind, V, (), Or<Otherwise, V, ()>>;
 
-/// For a property that something can write to. Only a collection is refused.
+/// This is for a property that something can write to.
 #[inline]
 pub fn writable_default<V>() -> Refuse<Collections, V> {
-    or((), or((), ()))
+    Or::default()
 }
 
-/// Cells, loans and what is not `Clone` pass here, as `advice::owned_value` has better errors for them.
+/// Cells, loans and what is not `Clone` pass here, as `owned_value` has better errors for them.
 type ReadonlyCases<V> = Accepted<
     IsCopy,
     V,
     Accepted<Shared, V, Accepted<Cells, V, Accepted<Loans, V, Refuse<Cloneable, V>>>>,
 >;
 
-/// For a property that nothing can write to. All is refused but `Copy` values and shared pointers.
+/// This is for a property that nothing can write to.
 #[inline]
 pub fn readonly_default<V>() -> ReadonlyCases<V> {
-    or((), or((), or((), or((), or((), or((), ()))))))
+    Or::default()
 }
 
 impl<Kind, V> Case<Passing<Kind>, V, ()> {

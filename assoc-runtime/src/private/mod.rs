@@ -6,7 +6,7 @@
 //! | `accessor` | The `host = …` and `key = …` of its accessors, which call `property/operations.rs` |
 //! | `scoped` | The calls of an accessor with a scope |
 //! | `copying`, `reset` | The copy that a setter makes under a copy policy, and a block's `reset` |
-//! | `lost_writes` | The refusals of a bare `default` whose clones would be written to |
+//! | `lost_writes` | The refusals of owned getters whose clones would be written to |
 //! | `choice` | The `[()]` by which an expansion chooses code for a type |
 //! | `advice`, `scoped_advice` | Bounds that only improve errors |
 //!
@@ -27,11 +27,11 @@ mod scoped_advice;
 pub use std::vec::Vec;
 
 pub use accessor::{host_or_option, shared_key};
-pub use advice::{DefaultValue, Optional, SizedValue, is_optional, owned_value};
+pub use advice::{DefaultValue, Optional, SizedValue, is_optional};
 pub use assoc_macros::associated_property;
 pub use copying::{copier, copy_of_target};
 pub use family::KeyFamily;
-pub use lost_writes::{readonly_default, writable_default};
+pub use lost_writes::{owned_value, readonly_default, writable_default};
 pub use reset::Reset;
 pub use scoped::{
     IsWeakHost, allocated, as_scope, as_scope_mut, borrowed, briefly_borrowed, identified, scoped,
@@ -40,6 +40,8 @@ pub use scoped_advice::{by_address, by_size, is_sync, refuse_zero_size};
 
 pub use crate::host::{Holds, Host, Listable, listed};
 pub use crate::policy;
-pub use crate::property::{CopyFrom, Lending, Locked, Mutable, Owned, Pointer, PropertyKey};
-pub use crate::scope::{AddressListing, AllocationListing, Family, IdListing, ScopeKey, WeakHost};
+pub use crate::property::{
+    CopyFrom, Lending, Lockable, Locked, Mutable, Owned, Pointer, PropertyKey,
+};
+pub use crate::scope::{AddressLookup, AllocationLookup, Family, IdLookup, ScopeKey, WeakHost};
 pub use crate::table::Policy;

@@ -9,13 +9,13 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::advice::{IsAssignable, IsAssignableInPlace, IsAssignableWithDefault};
+use super::advice::IsAssignable;
 use super::choice::{Case, Otherwise, Shared, SharedOrNot, or};
 use super::scoped_advice::{IsCloneableId, IsId, IsListedAs};
 use crate::host::{Identity, InIdentity, Object};
 use crate::scope::{
-    AddressListing, AddressLookup, AllocationListing, AllocationLookup, Family, IdListing,
-    IdLookup, InOption, IsScope, ListedLookup, ScopeKey, ScopedProperty, Strong, Weak, WeakHost,
+    AddressLookup, AllocationLookup, Family, IdLookup, InOption, IsScope, Listed, ScopeKey,
+    ScopedProperty, Strong, Weak, WeakHost,
 };
 
 /// The property of this key, with values of the family `Values`.
@@ -37,18 +37,11 @@ impl<'a, Values: Family<'a> + ?Sized, Arguments> ScopedProperty<'a, Strong<Value
         or(self, or(self, ()))
     }
 
+    /// Under `"assign"`, `default` and `mutable` rule out a pointer.
     #[inline]
-    pub fn assigned_with_default(self) -> Self
+    pub fn assigned_copy(self) -> Self
     where
-        Values::Value: IsAssignableWithDefault,
-    {
-        self
-    }
-
-    #[inline]
-    pub fn assigned_and_mutable(self) -> Self
-    where
-        Values::Value: IsAssignableInPlace,
+        Values::Value: IsAssignable,
     {
         self
     }
@@ -90,7 +83,7 @@ pub fn borrowed<Host: ?Sized>(host: &Host) -> AddressLookup<'_, Host> {
     AddressLookup::new(host)
 }
 
-/// For an accessor that stores nothing. Whatever the scope has at this address is still borrowed,
+/// The host of an accessor that stores nothing. Whatever the scope has at this address is still borrowed,
 /// so it is this host.
 #[inline]
 pub fn briefly_borrowed<'a, Host: ?Sized>(host: &Host) -> AddressLookup<'a, Host> {
@@ -112,27 +105,27 @@ pub fn allocated<Host: IsWeakHost<Pointer = P> + ?Sized, P>(
 }
 
 impl<'a, Host: ?Sized> AddressLookup<'a, Host> {
-    /// For a property with `list`. An accessor that stores nothing passes no reference.
+    /// This is for a property with `list`. An accessor that stores nothing passes no reference.
     #[inline]
     pub fn listed<References: Family<'a> + ?Sized>(
         self,
         reference: Option<References::Value>,
-    ) -> ListedLookup<Self, AddressListing<'a, Host, References>> {
-        ListedLookup { unlisted: self, listing: AddressListing::new(reference) }
+    ) -> Listed<Self, References, Option<References::Value>> {
+        Listed::new(self, reference)
     }
 }
 
 impl<Host: ?Sized, Id> IdLookup<Host, Id> {
-    /// For a property with `list = Item`.
+    /// This is for a property with `list = Item`.
     #[inline]
-    pub fn listed<Item>(self) -> ListedLookup<Self, IdListing<Host, Id>>
+    pub fn listed<Item>(self) -> Listed<Self, (), ()>
     where
         Id: IsListedAs<Item> + IsCloneableId,
     {
-        ListedLookup { unlisted: self, listing: IdListing::new() }
+        Listed::new(self, ())
     }
 
-    /// For a property with `on_cycle`, which looks its host up more than once.
+    /// This is for a property with `on_cycle`, which stores on its host twice.
     #[inline]
     pub fn cloneable(self) -> Self
     where
@@ -142,16 +135,14 @@ impl<Host: ?Sized, Id> IdLookup<Host, Id> {
     }
 }
 
-impl<'host, P> AllocationLookup<'host, P> {
-    /// For a property with `list = Item`. `Owner` is the block's `Self`.
+impl<P> AllocationLookup<'_, P> {
+    /// This is for a property with `list = Item`. `Owner` is the block's `Self`.
     #[inline]
-    pub fn listed<Owner: ?Sized, Item>(
-        self,
-    ) -> ListedLookup<Self, AllocationListing<'host, Owner, P>>
+    pub fn listed<Owner: ?Sized, Item>(self) -> Listed<Self, Owner, ()>
     where
         P: IsListedAs<Item>,
     {
-        ListedLookup { unlisted: self, listing: AllocationListing::new() }
+        Listed::new(self, ())
     }
 }
 

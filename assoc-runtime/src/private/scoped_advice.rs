@@ -4,9 +4,8 @@ use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::choice::{Case, Fits, Or, Otherwise, or};
+use super::choice::{Case, Fits, Or, Otherwise};
 use crate::host::Object;
-use crate::property::Impossible;
 use crate::scope::{AnyScope, IdLookup};
 
 #[diagnostic::on_unimplemented(
@@ -26,8 +25,11 @@ impl<Id: Eq + Hash> IsId<Id> for Id {
     }
 }
 
-// With two impls to choose from, a wrong id leaves `Id` unknown. With one, each call that follows
-// would fail too, in every accessor of the block.
+/// Has no implementation.
+pub trait Impossible {}
+
+// With two impls to choose from, a wrong id leaves `Id` unknown. With one, each call that follows would fail
+// too, and name the runtime's own types.
 #[diagnostic::do_not_recommend]
 impl<T: Impossible> IsId<()> for T {
     fn into_lookup<Host: ?Sized>(self) -> IdLookup<Host, ()> {
@@ -90,7 +92,7 @@ type AddressCases<Host> = Or<Pointers, Host, (), Or<References, Host, (), Or<Oth
 /// `by_address(self)[()].checked()` refuses a host whose own address says nothing about it.
 #[inline]
 pub fn by_address<Host: ?Sized>(_host: &Host) -> AddressCases<Host> {
-    or((), or((), or((), ())))
+    Or::default()
 }
 
 impl<Host: ?Sized> Case<Pointers, Host, ()> {
@@ -120,7 +122,7 @@ impl<Host> Fits<Host> for FixedSize {}
 
 /// `by_size::<Host>()[()]` is a case of `Host` if that is sized, and else of `u8`.
 pub fn by_size<Host: ?Sized>() -> Or<FixedSize, Host, (), Or<Otherwise, u8, ()>> {
-    or((), or((), ()))
+    Or::default()
 }
 
 /// Takes only the type from its closure, `|| by_size::<Host>()[()]`, as a constant cannot index.

@@ -12,16 +12,15 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::host::remove_cell;
 use crate::sync::shim::{AtomicBool, AtomicUsize, Mutex, MutexGuard, UnsafeCell, per_thread};
 use crate::sync::{Lent, Loan};
-use crate::table::{KeyInfo, Locator, Table};
+use crate::table::{Association, KeyInfo, Locator, Table};
 
+/// What a property with `mutable` keeps in the table.
 pub struct Lockable<V> {
     lock: ValueLock,
-    /// `None` only while the `x_mut` of a property without a default has it, and once detached.
+    /// This is `None` only while the `x_mut` of a property without a default has it, and once detached.
     value: UnsafeCell<Option<V>>,
-    drop_value: fn(V),
 }
 
 struct ValueLock {
@@ -31,9 +30,9 @@ struct ValueLock {
     is_detached: AtomicBool,
 }
 
-/// A locked cell of any type. It unlocks before it lets go of the cell.
+/// A locked cell of any type, which is unlocked before it is let go of.
 struct Holding {
-    /// Its lifetime is false, and `MaybeUninit` keeps the compiler from relying on it.
+    /// The guard's lifetime is false, and `MaybeUninit` keeps the compiler from relying on it.
     guard: MaybeUninit<MutexGuard<'static, ()>>,
     /// Points into the cell.
     lock: NonNull<ValueLock>,
@@ -106,13 +105,13 @@ per_thread! {
 }
 
 impl<V> Lockable<V> {
-    pub(super) fn new(value: Option<V>, drop_value: fn(V)) -> Self {
+    pub(super) fn new(value: Option<V>) -> Self {
         let lock = ValueLock {
             mutex: Mutex::new(()),
             holder: AtomicUsize::new(0),
             is_detached: AtomicBool::new(false),
         };
-        Self { lock, value: UnsafeCell::new(value), drop_value }
+        Self { lock, value: UnsafeCell::new(value) }
     }
 
     /// `remove_all` and `clear` do this without the lock. A writer that misses it is then simply one
@@ -121,23 +120,16 @@ impl<V> Lockable<V> {
         self.lock.is_detached.store(true, Relaxed);
     }
 
-    pub(super) fn take(&mut self) -> Option<V> {
+    pub(super) fn into_value(self) -> Option<V> {
         // SAFETY: nobody else has the cell.
         self.value.with_mut(|value| unsafe { (*value).take() })
-    }
-}
-
-impl<V> Drop for Lockable<V> {
-    fn drop(&mut self) {
-        if let Some(value) = self.take() {
-            (self.drop_value)(value);
-        }
     }
 }
 
 impl<V> LockedCell<V> {
     /// Waits for other threads, and panics if this one has the lock already.
     #[inline]
+    #[track_caller]
     pub(super) fn lock(cell: Lent<Lockable<V>>, key: &KeyInfo) -> Self {
         let this_thread = THIS_THREAD.with(|marker| ptr::from_ref(marker).addr());
         if cell.lock.holder.load(Relaxed) == this_thread {
@@ -170,7 +162,7 @@ impl<V> LockedCell<V> {
         self.holding.lock().is_detached.store(true, Relaxed);
     }
 
-    /// For a property that always has a value.
+    /// This is for a property that always has a value.
     #[inline]
     pub(super) fn into_locked_value(mut self) -> Locked<V> {
         // SAFETY: the lock is ours.
@@ -192,6 +184,7 @@ impl<V> LockedCell<V> {
 }
 
 #[cold]
+#[track_caller]
 fn panic_as_locked(key: &KeyInfo) -> ! {
     let name = key.name;
     panic!(
@@ -206,12 +199,18 @@ impl Holding {
         unsafe { self.lock.as_ref() }
     }
 
+    /// Unsets the property, if it still has this cell.
     #[cold]
     fn unset(self, key: &'static KeyInfo, table: Table, host: Locator) {
-        let edit = remove_cell(table, host, key, self.cell.address());
+        let removed = table.lock(host.hash).and_then(|mut shard| {
+            let stored = shard.associations(host)?.get(key).and_then(Association::cell_address)?;
+            (stored == self.cell.address()).then(|| shard.unset(host, key))
+        });
         self.lock().is_detached.store(true, Relaxed);
         drop(self);
-        edit.release_leftovers();
+        if let Some(removed) = removed {
+            removed.release();
+        }
     }
 }
 

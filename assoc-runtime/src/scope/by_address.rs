@@ -4,8 +4,7 @@ use std::marker::PhantomData;
 use std::ptr;
 
 use super::family::{Always, Family};
-use super::listing::Listing;
-use super::lookup::{HostKey, Lookup};
+use super::lookup::{HostKey, Listable, Lookup};
 use crate::hash::hash_address;
 
 /// How many bytes apart [`AddressKey`] puts two neighbours, which gives them slots three apart.
@@ -85,37 +84,17 @@ impl<'a, Host: ?Sized> Lookup<'a> for AddressLookup<'a, Host> {
 }
 
 /// Lists a host by keeping a reference to it, whose type is of the family `References`.
-pub struct AddressListing<'a, Host: ?Sized, References: Family<'a> + ?Sized> {
-    /// `None` in an accessor that stores nothing, as that may borrow its host only for the call.
-    reference: Option<References::Value>,
-    host: PhantomData<*const Host>,
-}
-
-impl<'a, Host: ?Sized, References: Family<'a> + ?Sized> AddressListing<'a, Host, References> {
-    pub(crate) fn new(reference: Option<References::Value>) -> Self {
-        Self { reference, host: PhantomData }
-    }
-}
-
-impl<'a, Host: ?Sized, References> Clone for AddressListing<'a, Host, References>
-where
-    References: Family<'a, Value: Copy> + ?Sized,
-{
-    fn clone(&self) -> Self {
-        Self::new(self.reference)
-    }
-}
-
-impl<'a, Host: ?Sized, References> Listing<'a> for AddressListing<'a, Host, References>
+impl<'a, Host: ?Sized, References> Listable<'a, References> for AddressLookup<'a, Host>
 where
     References: Family<'a, Value: Copy + 'a> + ?Sized + 'static,
 {
-    type Lookup = AddressLookup<'a, Host>;
+    /// An accessor that stores nothing passes `None`, as it may borrow its host only for the call.
+    type Seed = Option<References::Value>;
     type Handles = References;
     type Item = References::Value;
 
-    fn into_handle(self, _: &Self::Lookup) -> References::Value {
-        self.reference.expect("an accessor that stores passes its host")
+    fn handle(&self, reference: Self::Seed) -> References::Value {
+        reference.expect("an accessor that stores passes its host")
     }
 
     fn item(_: &AddressKey, reference: &References::Value) -> Option<Self::Item> {

@@ -1,14 +1,12 @@
 //! The hosts of a block with `host = …`. Each is an allocation, of which a scope keeps only a `Weak`.
 
 use std::any::{Any, TypeId};
-use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr;
 
 use super::by_address::AddressKey;
 use super::family::Always;
-use super::listing::Listing;
-use super::lookup::{HostKey, Lookup};
+use super::lookup::{HostKey, Listable, Lookup, Presence};
 use crate::host::is_shared_default;
 use crate::property::Pointer;
 use crate::table::AnyWeak;
@@ -19,7 +17,7 @@ pub trait WeakHost: Pointer<Weak: Into<AnyWeak>> + Deref {}
 impl<P: Pointer<Weak: Into<AnyWeak>> + Deref> WeakHost for P {}
 
 #[inline]
-fn hash_allocation(address: usize) -> u64 {
+pub(super) fn hash_allocation(address: usize) -> u64 {
     // Each allocation starts with its two counts, so no two are closer than this.
     const LEAST_SIZE: usize = size_of::<[usize; 2]>();
     AddressKey::new(address, LEAST_SIZE).hash()
@@ -41,11 +39,12 @@ impl HostKey for AnyWeak {
     }
 
     #[inline]
-    fn is_dead(&self) -> bool {
-        AnyWeak::is_dead(self)
+    fn address_if_dead(&self) -> Option<usize> {
+        self.is_dead().then(|| self.address().get())
     }
 }
 
+/// Finds a host by the address that its pointer points to.
 #[derive(Clone)]
 pub struct AllocationLookup<'host, P> {
     /// `None` if `host = …` is an `Option` that is `None`.
@@ -90,20 +89,17 @@ impl<P: WeakHost> Lookup<'_> for AllocationLookup<'_, P> {
         self.downgrade().into()
     }
 
-    fn is_absent(&self) -> bool {
-        self.pointer.is_none()
-    }
-
     #[inline]
-    fn is_shared_default(&self) -> bool {
-        let Some(pointer) = self.pointer else { return false };
+    fn presence(&self) -> Presence {
+        let Some(pointer) = self.pointer else { return Presence::Absent };
         // For most types the size settles it at compile time. An empty `CStr` has one byte.
-        size_of_val::<P::Target>(pointer) <= 1 && is_shared_default(self.address())
+        if size_of_val::<P::Target>(pointer) <= 1 && is_shared_default(self.address()) {
+            Presence::SharedDefault
+        } else {
+            Presence::Present
+        }
     }
 }
-
-/// Lists a host as a pointer of type `P`, if it first got the property through the block on `Owner`.
-pub struct AllocationListing<'host, Owner: ?Sized, P>(PhantomData<(&'host P, *const Owner)>);
 
 pub struct AllocationHandle {
     owner: TypeId,
@@ -111,28 +107,14 @@ pub struct AllocationHandle {
     weak: Box<dyn Any>,
 }
 
-impl<Owner: ?Sized, P> AllocationListing<'_, Owner, P> {
-    pub(crate) fn new() -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<Owner: ?Sized, P> Clone for AllocationListing<'_, Owner, P> {
-    fn clone(&self) -> Self {
-        Self::new()
-    }
-}
-
-impl<'host, Owner: ?Sized, P> Listing<'_> for AllocationListing<'host, Owner, P>
-where
-    P: WeakHost + 'static,
-{
-    type Lookup = AllocationLookup<'host, P>;
+/// Lists a host as a pointer of type `P`, if it first got the property through the block on `Owner`.
+impl<Owner: ?Sized, P: WeakHost + 'static> Listable<'_, Owner> for AllocationLookup<'_, P> {
+    type Seed = ();
     type Handles = Always<AllocationHandle>;
     type Item = P;
 
-    fn into_handle(self, lookup: &Self::Lookup) -> AllocationHandle {
-        AllocationHandle { owner: typeid::of::<Owner>(), weak: Box::new(lookup.downgrade()) }
+    fn handle(&self, (): ()) -> AllocationHandle {
+        AllocationHandle { owner: typeid::of::<Owner>(), weak: Box::new(self.downgrade()) }
     }
 
     fn item(_: &AnyWeak, handle: &AllocationHandle) -> Option<P> {

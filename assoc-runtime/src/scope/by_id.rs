@@ -4,8 +4,7 @@ use std::hash::Hash;
 use std::marker::PhantomData;
 
 use super::family::Always;
-use super::listing::Listing;
-use super::lookup::{HostKey, Lookup};
+use super::lookup::{HostKey, Listable, Lookup};
 use crate::hash::{hash_id, mix};
 
 #[derive(Clone, PartialEq)]
@@ -65,26 +64,12 @@ impl<Host: ?Sized, Id: Eq + 'static> Lookup<'_> for IdLookup<Host, Id> {
 }
 
 /// Lists a host as its id. That is in the key, so it needs no handle.
-pub struct IdListing<Host: ?Sized, Id>(PhantomData<(*const Host, Id)>);
-
-impl<Host: ?Sized, Id> IdListing<Host, Id> {
-    pub(crate) fn new() -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<Host: ?Sized, Id> Clone for IdListing<Host, Id> {
-    fn clone(&self) -> Self {
-        Self::new()
-    }
-}
-
-impl<Host: ?Sized, Id: Eq + 'static> Listing<'_> for IdListing<Host, Id> {
-    type Lookup = IdLookup<Host, Id>;
+impl<Host: ?Sized, Id: Eq + 'static> Listable<'_, ()> for IdLookup<Host, Id> {
+    type Seed = ();
     type Handles = Always<()>;
     type Item = Id;
 
-    fn into_handle(self, _: &Self::Lookup) {}
+    fn handle(&self, (): ()) {}
 
     fn item(key: &IdKey<Id>, (): &()) -> Option<Id>
     where

@@ -3,15 +3,12 @@
 use std::marker::PhantomData;
 
 use super::columns::{ColumnId, Columns};
+use super::entry::{Entry, NoStandIn};
 use super::family::Invariant;
 use super::key::ScopeKey;
-use super::listing::{ListedLookup, Listing};
-use super::lookup::Lookup;
+use super::lookup::{Listable, Listed, Lookup};
 use super::owners::{AnyScope, MayBeHostIn, MayKeep};
-use super::place::Place;
-use super::reader::Reader;
-use super::storage::{Lends, Storage};
-use super::writer::Writer;
+use super::storage::Storage;
 
 /// A property whose values are stored as `S` says, in a scope that borrows for `'a`.
 ///
@@ -46,44 +43,48 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
     }
 
     #[inline]
-    pub fn read<'s, C, L>(self, host: L, scope: &'s C) -> Reader<'s, 'a, C, S, L>
-    where
-        C: AnyScope<'a>,
-        L: Lookup<'a>,
-    {
-        Reader::new(self.place(host), scope)
+    pub fn read<C: AnyScope<'a>, L: Lookup<'a>>(
+        self,
+        host: L,
+        scope: &C,
+    ) -> Entry<'a, &C, S, L, ()> {
+        Entry::new(ColumnId::new::<Arguments>(self.key, host.host_size()), host, scope)
     }
 
     /// Every value and host gets into a scope through here, so these bounds keep a `SyncScope` sound.
     #[inline]
-    pub fn write<'s, C, L>(self, host: L, scope: &'s mut C) -> Writer<'s, 'a, C, S, L>
+    pub fn write<C, L>(
+        self,
+        host: L,
+        scope: &mut C,
+    ) -> Entry<'a, &mut C, S, L, NoStandIn<C, S::Value>>
     where
         C: AnyScope<'a> + MayKeep<S::Stored>,
         L: Lookup<'a, Kept: MayBeHostIn<C>>,
         S: Storage<'a>,
     {
-        Writer::new(self.place(host), scope)
+        Entry::new(ColumnId::new::<Arguments>(self.key, host.host_size()), host, scope)
     }
 
-    pub fn list<L: Listing<'a, Item: Clone>, C: AnyScope<'a>>(
+    pub fn list<L: Listable<'a, As, Item: Clone>, As: ?Sized, C: AnyScope<'a>>(
         self,
         scope: &C,
     ) -> Vec<(L::Item, S::Value)>
     where
         S: Storage<'a, Value: Clone>,
     {
-        self.list_with::<L, _>(scope.columns(), S::get)
+        self.list_with::<L, As, _>(scope.columns(), S::get)
     }
 
-    pub fn list_lent<'s, L: Listing<'a, Item: Clone>, C: AnyScope<'a> + 's>(
+    pub fn list_lent<'s, L: Listable<'a, As, Item: Clone>, As: ?Sized, C: AnyScope<'a> + 's>(
         self,
         scope: &'s C,
     ) -> Vec<(L::Item, &'s S::Value)>
     where
         'a: 's,
-        S: Lends<'a>,
+        S: Storage<'a>,
     {
-        self.list_with::<L, _>(scope.columns(), S::lend)
+        self.list_with::<L, As, _>(scope.columns(), S::lend)
     }
 
     /// Unsets the property on every host, and returns how many had it.
@@ -91,7 +92,7 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
         scope.columns_mut().clear_property::<S, Arguments>(self.key)
     }
 
-    fn list_with<'s, L: Listing<'a, Item: Clone>, Output>(
+    fn list_with<'s, L: Listable<'a, As, Item: Clone>, As: ?Sized, Output>(
         self,
         columns: &'s Columns<'a>,
         read: impl Fn(&'s S::Stored) -> Option<Output>,
@@ -100,7 +101,7 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
         'a: 's,
         S: Storage<'a>,
     {
-        let id = ColumnId::<S, ListedLookup<L::Lookup, L>>::new::<Arguments>(self.key, 0);
+        let id = ColumnId::<S, Listed<L, As, L::Seed>>::new::<Arguments>(self.key, 0);
         let mut ranked = Vec::new();
         for column in columns.of_any_size(&id) {
             ranked.extend(column.entries.iter().map(|(host, stored)| (host.rank, host, stored)));
@@ -115,10 +116,5 @@ impl<'a, S, Arguments> ScopedProperty<'a, S, Arguments> {
             }
         }
         rows
-    }
-
-    #[inline]
-    fn place<L: Lookup<'a>>(self, host: L) -> Place<'a, S, L> {
-        Place::new(ColumnId::new::<Arguments>(self.key, host.host_size()), host)
     }
 }

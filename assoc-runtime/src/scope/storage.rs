@@ -19,27 +19,29 @@ pub trait Storage<'a>: 'static {
     /// Also gives the value back if the stored form does not keep it alive.
     fn pack(value: Self::Value) -> (Self::Stored, Option<Self::Value>);
     fn unpack(stored: Self::Stored) -> Option<Self::Value>;
+    fn lend(stored: &Self::Stored) -> Option<&Self::Value>;
+    fn lend_mut(stored: &mut Self::Stored) -> Option<&mut Self::Value>;
+
     /// Runs no user code.
-    fn is_set(stored: &Self::Stored) -> bool;
+    fn is_set(stored: &Self::Stored) -> bool {
+        Self::lend(stored).is_some()
+    }
 
     fn get(stored: &Self::Stored) -> Option<Self::Value>
     where
-        Self::Value: Clone;
-}
-
-/// A storage that has the value itself, and so can give references to it.
-pub trait Lends<'a>: Storage<'a> {
-    fn lend(stored: &Self::Stored) -> Option<&Self::Value>;
-    fn lend_mut(stored: &mut Self::Stored) -> Option<&mut Self::Value>;
+        Self::Value: Clone,
+    {
+        Self::lend(stored).cloned()
+    }
 }
 
 /// Keeps the value.
 pub struct Strong<Values: ?Sized>(PhantomData<Values>);
 
-/// For a `mutable` property without a default, whose `x_mut` hands out the whole `Option`.
+/// Keeps an `Option`, all of which the `x_mut` of a property without a default hands out.
 pub struct InOption<Values: ?Sized>(PhantomData<Values>);
 
-/// For `"assign"` on a pointer. The property reads as unset once the target has died.
+/// Keeps the weak form of a pointer, for `"assign"`. The attribute lets no such property lend.
 pub struct Weak<Values: ?Sized>(PhantomData<Values>);
 
 impl<'a, Values: Family<'a, Value: 'a> + ?Sized + 'static> Storage<'a> for Strong<Values> {
@@ -54,19 +56,6 @@ impl<'a, Values: Family<'a, Value: 'a> + ?Sized + 'static> Storage<'a> for Stron
         Some(stored)
     }
 
-    fn is_set(_: &Self::Stored) -> bool {
-        true
-    }
-
-    fn get(stored: &Self::Stored) -> Option<Self::Value>
-    where
-        Self::Value: Clone,
-    {
-        Some(stored.clone())
-    }
-}
-
-impl<'a, Values: Family<'a, Value: 'a> + ?Sized + 'static> Lends<'a> for Strong<Values> {
     fn lend(stored: &Self::Stored) -> Option<&Self::Value> {
         Some(stored)
     }
@@ -88,19 +77,6 @@ impl<'a, Values: Family<'a, Value: 'a> + ?Sized + 'static> Storage<'a> for InOpt
         stored
     }
 
-    fn is_set(stored: &Self::Stored) -> bool {
-        stored.is_some()
-    }
-
-    fn get(stored: &Self::Stored) -> Option<Self::Value>
-    where
-        Self::Value: Clone,
-    {
-        stored.clone()
-    }
-}
-
-impl<'a, Values: Family<'a, Value: 'a> + ?Sized + 'static> Lends<'a> for InOption<Values> {
     fn lend(stored: &Self::Stored) -> Option<&Self::Value> {
         stored.as_ref()
     }
@@ -125,6 +101,14 @@ where
 
     fn unpack(stored: Self::Stored) -> Option<Self::Value> {
         Pointer::upgrade(&stored)
+    }
+
+    fn lend(_: &Self::Stored) -> Option<&Self::Value> {
+        None
+    }
+
+    fn lend_mut(_: &mut Self::Stored) -> Option<&mut Self::Value> {
+        None
     }
 
     fn is_set(stored: &Self::Stored) -> bool {

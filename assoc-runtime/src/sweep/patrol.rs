@@ -1,63 +1,85 @@
-//! The cursor that additions share, and the *credit* that says how many looks they may take with it.
+//! Moves the *patrol*, the hand that the sweeper pays for by the clock.
 //!
-//! It goes through every lane in turn. So it also reaches the watched ids of threads that have
-//! stopped adding, which no look by age would, and which the sweeper leaves alone without `collect_every`.
+//! A hand looks again where it has found dead hosts, which is of use only once those are released. So the
+//! patrol waits for the releasers, and the releaser that ends the wait takes the next step itself. A chain
+//! or a mass death then goes on one thread, without a switch for each step. If the releasers are slow,
+//! the supervisor sends the patrol on without them.
 
-use super::cursor::Cursor;
+use super::hand::Patrol;
+use super::search::Search;
+use super::state::{Locked, Stage, State};
+use super::step::add_credit;
+use super::threads;
+use crate::table::{Spared, Table};
 
-/// A lane earns `CREDIT_PER_REPORT` looks for this many additions.
-pub(super) const ADDITIONS_PER_REPORT: u64 = 256;
-const CREDIT_PER_REPORT: usize = 48;
-/// Where hosts are dying, more are likely dead. So each one found earns three more looks.
-pub(super) const LOOKS_PER_DEAD: usize = 3;
-/// A table that has doubled may be full of chains with hidden links, of which a pass frees only the
-/// heads. So the patrol turns *thorough*: it gets a pass, and this many looks for each dead host.
-/// That frees chains of up to some 200 links in any order.
-const THOROUGH_LOOKS_PER_DEAD: usize = 160;
-/// Tables smaller than this are not worth being thorough about.
-const SMALL: usize = 64;
+const STEPS_PER_JOB: usize = 16;
 
-pub(super) struct Patrol {
-    pub(super) cursor: Cursor,
-    credit: usize,
-    /// How many hosts the lanes had at the last report, without their young ones.
-    size: usize,
-    is_thorough: bool,
-    /// The smallest that the table has been since the patrol was last thorough.
-    smallest: usize,
+/// Whether a thread of this crate may begin to look for dead hosts.
+pub(super) fn may_look(state: &State) -> bool {
+    state.wants_threads && state.holds == 0 && !state.is_another_looking()
 }
 
-impl Patrol {
-    pub(super) const fn new() -> Self {
-        Self { cursor: Cursor::for_patrol(), credit: 0, size: 0, is_thorough: false, smallest: 0 }
-    }
+pub(super) fn is_waiting(state: &State) -> bool {
+    let is_releasing = !state.backlog.is_empty() || state.in_hand().next().is_some();
+    state.finished < state.patrol.awaited && is_releasing
+}
 
-    pub(super) fn report(&mut self, size: usize) {
-        self.size = size;
-        if self.is_thorough && self.credit == 0 {
-            self.is_thorough = false;
-            self.smallest = size;
+pub(super) fn may_move(state: &State) -> bool {
+    state.patrol.credit > 0 && !is_waiting(state) && may_look(state)
+}
+
+/// Runs `job` outside the lock. The caller has asked `may_look`.
+pub(super) fn look<R>(state: Locked, job: impl FnOnce(&mut Search) -> R) -> (Locked, R) {
+    let asks_probes = !state.periods.is_empty();
+    let (mut state, (result, has_found_any)) = threads::work(state, Stage::Looking, || {
+        // The search is dropped outside the lock, as it may hold the payload of a probe's panic.
+        let mut search = Search::new(Table::Global, asks_probes);
+        (job(&mut search), search.found + search.queued > 0)
+    });
+    if has_found_any {
+        state.note_activity();
+    }
+    (state, result)
+}
+
+/// Moves the patrol until it finds a host, but only by a few steps. The caller has asked `may_move`.
+pub(super) fn advance(state: Locked) -> Locked {
+    let mut patrol = state.patrol.clone();
+    let credit_before = patrol.credit;
+    let ahead_in_backlog = state.finished + state.backlog.len() as u64;
+    let (mut state, queued) = look(state, |search| {
+        if !search.asks_probes {
+            search.spared = Spared::MostRecords { pass: patrol.passes };
         }
-        self.smallest = self.smallest.min(size);
-        if !self.is_thorough && size > 2 * self.smallest + SMALL {
-            self.is_thorough = true;
-            self.earn(size);
+        for _ in 0..STEPS_PER_JOB {
+            step(&mut patrol, search);
+            if search.found + search.queued > 0 || patrol.credit <= 0 {
+                break;
+            }
         }
-        self.earn(CREDIT_PER_REPORT);
-    }
+        search.queued as u64
+    });
 
-    pub(super) fn credit(&self) -> usize {
-        self.credit
-    }
+    // Others may have given credit meanwhile, or sent the patrol on.
+    patrol.credit = patrol.credit.saturating_add(state.patrol.credit.saturating_sub(credit_before));
+    patrol.first_step_to_wait = state.patrol.first_step_to_wait;
+    let waits = queued > 0 && patrol.steps >= patrol.first_step_to_wait;
+    patrol.awaited = if waits { ahead_in_backlog + queued } else { 0 };
+    state.patrol = patrol;
+    state
+}
 
-    /// Accounts for some looks, and for the dead hosts among them.
-    pub(super) fn spend(&mut self, looks: usize, dead: usize) {
-        self.credit = self.credit.saturating_sub(looks);
-        self.earn(dead * if self.is_thorough { THOROUGH_LOOKS_PER_DEAD } else { LOOKS_PER_DEAD });
+fn step(patrol: &mut Patrol, search: &mut Search) {
+    let step = search.step(&mut patrol.hand);
+    if step.cost < 0 {
+        // Hosts may be dying faster than one thread can find them, so additions must help.
+        add_credit(Table::Global, -step.cost);
     }
-
-    /// More than two passes would be a waste: from anywhere, there and back meets every host.
-    fn earn(&mut self, looks: usize) {
-        self.credit = (self.credit + looks).min(2 * self.size + CREDIT_PER_REPORT);
+    patrol.steps += 1;
+    patrol.credit = patrol.credit.saturating_sub(step.cost);
+    if step.is_end_of_pass {
+        // One pass in a round is enough.
+        patrol.credit = 0;
+        patrol.passes += 1;
     }
 }

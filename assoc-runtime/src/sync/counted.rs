@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 
 use super::shim::{AtomicUsize, UnsafeCell};
 
-/// One reference to the cell. It is not `Send`: whoever shares it answers for the value's type.
+/// One reference to the cell. A reference is not `Send`: whoever shares it answers for the value's type.
 pub struct Counted(NonNull<Header>);
 
 /// `repr(C)`, so that a pointer to it is a pointer to its header.

@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::counted::Counted;
-use super::dropping::{after_dropping, in_bounded_stack};
+use super::dropping::in_bounded_stack;
 use super::lock::{Entered, Permit};
 
 /// A value on loan from a property: what a lending getter returns.
@@ -93,8 +93,9 @@ impl Drop for Loan {
     fn drop(&mut self) {
         #[inline(never)]
         fn give_back_count(cell: ManuallyDrop<Counted>, permit: Option<&Permit>) {
-            if let Some(permit) = permit {
-                permit.settled_state();
+            // Behind an orphaned lock, nobody knows whether the loan has its count. So the cell leaks.
+            if permit.is_some_and(|permit| permit.settled_state().is_none()) {
+                return;
             }
             in_bounded_stack(|| drop(ManuallyDrop::into_inner(cell)));
         }
@@ -127,7 +128,9 @@ impl<V> Lent<V> {
     /// Gives the `Lent` back if something else has the value.
     pub fn try_unwrap(this: Self) -> Result<V, Self> {
         let Loan { cell, permit } = &this.loan;
-        let has_no_count = permit.is_some_and(|permit| permit.settled_state() == cell.as_ptr());
+        let has_no_count = permit.is_some_and(|permit| {
+            permit.settled_state().is_none_or(|state| state == cell.as_ptr())
+        });
         if has_no_count || !cell.is_only() {
             return Err(this);
         }
@@ -162,18 +165,6 @@ impl<V> Lent<V> {
     #[inline]
     pub(crate) fn unwrap_if_last(this: Self) -> Result<V, Self> {
         if this.loan.permit.is_none() { Self::try_unwrap(this) } else { Err(this) }
-    }
-
-    /// Moves the value out if nothing else has it, and clones it otherwise.
-    #[inline]
-    pub(crate) fn into_owned(this: Self) -> V
-    where
-        V: Clone,
-    {
-        Self::unwrap_if_last(this).unwrap_or_else(|this| {
-            let clone = V::clone(&this);
-            after_dropping(this, clone)
-        })
     }
 }
 

@@ -4,10 +4,10 @@
 //! an allocator is undefined behaviour, so the second aborts the process.
 
 use std::cell::Cell;
-use std::io::{self, Write};
 use std::process;
 
 use super::shim::per_thread;
+use crate::system::write_to_stderr;
 
 per_thread! {
     static IS_COMPARING_IDS: Cell<bool> = Cell::new(false);
@@ -33,13 +33,14 @@ pub(crate) fn while_comparing_ids(compare: impl FnOnce() -> bool) -> bool {
 }
 
 #[cold]
+#[track_caller]
 pub(crate) fn refuse_reentry() -> ! {
     if IS_COMPARING_IDS.with(Cell::get) {
         panic!("the `Eq` of an id runs under the table's lock, so it cannot use a property");
     }
-    _ = io::stderr().write_all(
-        b"assoc-runtime: the global allocator runs under the table's lock, so it cannot use a \
-          property; aborting\n",
+    write_to_stderr(
+        "assoc-runtime: the global allocator runs under the table's lock, so it cannot use a \
+         property; aborting\n",
     );
     process::abort()
 }

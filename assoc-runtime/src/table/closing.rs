@@ -10,12 +10,12 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::Table;
+use super::access::Table;
 use super::id::IdEntry;
 use crate::sync::ThreadList;
 use crate::sync::shim::per_thread;
 
-/// It is set in the hash of a shadow, and clear in that of an id's own record.
+/// This bit is set in the hash of a shadow, and clear in that of an id's own record.
 const SHADOW_BIT: u64 = 1;
 
 struct Closing {
@@ -36,8 +36,8 @@ pub(crate) fn shadow_hash(hash: u64) -> u64 {
     hash | SHADOW_BIT
 }
 
-pub(crate) fn is_shadow(entry: &IdEntry) -> bool {
-    entry.hash & SHADOW_BIT != 0
+pub(crate) fn is_shadow(hash: u64) -> bool {
+    hash & SHADOW_BIT != 0
 }
 
 #[inline]
@@ -60,7 +60,7 @@ pub(crate) fn find(
     })
 }
 
-/// For when a value's `Drop` gives its id to the next owner, whose values must stay.
+/// Ends the use of the shadow. A value's `Drop` has given its id to the next owner, whose values must stay.
 pub(crate) fn hand_on(table: Table, hash: u64, is_id: impl Fn(&IdEntry) -> bool) {
     CLOSING.with(|list| {
         list.read(|all| {

@@ -13,14 +13,14 @@ use crate::sync::{ThreadList, in_bounded_stack, while_comparing_ids};
 /// Says whether an id's owner is alive. It is the user's code, so it never runs under a lock.
 pub type Probe = Box<dyn Fn() -> bool>;
 
-/// It is kept in an `Arc`, so that its probe can be asked after the lock is left.
+/// An entry is kept in an `Arc`, so that its probe can be asked after the lock is left.
 pub struct IdEntry {
     pub(crate) hash: u64,
     pub(crate) probe: OnceLock<Probe>,
     /// Stands for the tag.
     kind: TypeId,
     id: Box<dyn Any>,
-    /// Of `id`. To ask the box would take a call at each read.
+    /// The type of `id`. To ask the box would take a call at each read.
     id_type: TypeId,
     equals: fn(&dyn Any, &dyn Any) -> bool,
 }
@@ -77,7 +77,8 @@ impl IdEntry {
         self.probe.get().is_some()
     }
 
-    /// Asks the probe. To one that asks about its own host, the host is alive, or it would never end.
+    /// Asks the probe. A probe that reads its own host is told that the host is alive. Otherwise it would
+    /// recurse for ever.
     pub(crate) fn is_alive(&self) -> bool {
         let Some(probe) = self.probe.get() else { return true };
         let address = ptr::from_ref(self).addr();
@@ -95,8 +96,8 @@ impl IdEntry {
         probe()
     }
 
-    /// For callers that go through many ids. From inside a probe it asks no other: if probes that
-    /// sweep or list ran each other, that would take factorial time.
+    /// Asks the probe for a caller that goes through many ids, unless that caller is itself inside a probe.
+    /// If probes that sweep or list ran each other, that would take factorial time.
     pub(crate) fn is_found_dead(&self) -> bool {
         OUTERMOST_PROBE.with(Cell::get) == 0 && !self.is_alive()
     }

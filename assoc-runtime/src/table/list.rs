@@ -7,9 +7,8 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use parking_lot::Mutex;
-
 use super::record::{Associations, KeyInfo};
+use crate::sync::shim::{Mutex, lock_unless_orphaned, per_process};
 
 /// Owns the `Weak` of a host, and fills in an `Option` of its strong pointer. It leaves any other
 /// type alone, and runs no code of the user's.
@@ -30,9 +29,11 @@ pub(crate) struct Lists(BTreeMap<(usize, NonZeroUsize), Member>);
 
 impl Member {
     pub(crate) fn next_rank() -> u64 {
-        // Not every target has an atomic of 64 bits.
-        static LAST_RANK: Mutex<u64> = Mutex::new(0);
-        let mut last_rank = LAST_RANK.lock();
+        per_process! {
+            /// Not every target has an atomic of 64 bits.
+            static LAST_RANK: Mutex<u64> = Mutex::new(0);
+        }
+        let Some(mut last_rank) = lock_unless_orphaned(&LAST_RANK) else { return u64::MAX };
         *last_rank += 1;
         *last_rank
     }
@@ -54,7 +55,7 @@ impl Lists {
         }
     }
 
-    /// For a record that is leaving its shard.
+    /// Takes a host whose record is leaving its shard off all lists.
     #[inline]
     pub(super) fn leave_all(&mut self, associations: &Associations, host: NonZeroUsize) {
         #[cold]
