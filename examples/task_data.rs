@@ -10,7 +10,7 @@ use tokio::task::{self, Id};
 /// Keeps this program's ids, and its guards, apart from those of other crates.
 struct Requests;
 
-#[associated_property(host = ById::<Requests>::new(*self).guarded(), policy = "retain")]
+#[associated_property(host = ById::<Requests>::new(*self).if_guarded(), policy = "retain")]
 pub(crate) impl TaskExt for Id {
     fn request(&self) -> Option<Arc<str>>;
 }

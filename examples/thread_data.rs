@@ -8,7 +8,7 @@ use assoc_runtime::{ById, associated_property, stats};
 /// Keeps this program's ids, and its guards, apart from those of other crates.
 struct Workers;
 
-#[associated_property(host = ById::<Workers>::new(self.id()).guarded())]
+#[associated_property(host = ById::<Workers>::new(self.id()).if_guarded())]
 pub(crate) impl ThreadExt for Thread {
     #[associated_property(policy = "copy")]
     fn status(&self) -> Option<String>;

@@ -3,6 +3,7 @@
 //!
 //! `TRYBUILD=overwrite cargo test -p assoc-ui-tests` records the errors anew.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,21 +34,23 @@ fn the_compilers_errors_are_as_recorded() {
 
 /// Rust itself refuses these types, in each signature that has them. Only it can tell them from a
 /// user's own `Path` or `Object`.
-const REPEATED_IN_SIGNATURES: [&str; 4] = [
+const REFUSED_IN_SIGNATURES: [&str; 4] = [
     "lent_of_std_path",
     "object_of_unsized_as_host",
     "object_of_unsized_as_value",
     "scope_lends_std_path",
 ];
 
+/// A mistake about a host is reported for each of its properties, in the same words.
 #[test]
-fn one_mistake_gives_up_to_three_errors_and_the_first_is_the_helpful_one() {
+fn one_mistake_gives_up_to_three_different_errors_and_the_first_is_the_helpful_one() {
     for case in cases() {
         let name = case.file_stem().unwrap().to_str().unwrap();
         let snapshot = fs::read_to_string(case.with_extension("stderr")).unwrap();
         let is_headline = |line: &&str| line.starts_with("error") || line.starts_with("warning");
         let headlines: Vec<_> = snapshot.lines().filter(is_headline).collect();
-        assert!(headlines.len() <= 3 || REPEATED_IN_SIGNATURES.contains(&name), "{name}");
+        let different = BTreeSet::from_iter(&headlines).len();
+        assert!(different <= 3 || REFUSED_IN_SIGNATURES.contains(&name), "{name}");
 
         // Without our advice, the compiler says only that some trait bound is not satisfied.
         assert!(!headlines[0].contains("trait bound"), "{name}: {}", headlines[0]);

@@ -97,7 +97,7 @@ macro_rules! with_ends {
 }
 
 with_ends! {
-    guarded: [ById::<Tag>::new(self.socket().number).guarded()],
+    guarded: [ById::<Tag>::new(self.socket().number).if_guarded()],
         |id: ById<Tag, u8>| id.remove_on_drop(), drop;
     until_removed: [ById::<Tag>::new(self.socket().number).until_removed()],
         std::convert::identity, |id| remove_all(&id);
@@ -109,7 +109,7 @@ with_ends! {
 fn what_is_written_after_the_guard_has_gone_is_not_kept() {
     struct Tag;
 
-    #[associated_property(host = ById::<Tag>::local(self.number).guarded())]
+    #[associated_property(host = ById::<Tag>::local(self.number).if_guarded())]
     pub(self) impl Ext for Socket {
         fn buffer(&self) -> Option<Rc<u8>>;
         #[associated_property(default, mutable)]

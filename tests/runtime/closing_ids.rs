@@ -118,7 +118,7 @@ fn a_dead_owners_value_reaches_the_living_one_of_its_id() {
 fn a_value_may_hand_its_id_to_the_next_owner() {
     static USER: Key<&str> = Key::new("user");
     alone(|| {
-        let slot = ById::<Hook>::new(fresh_id()).guarded();
+        let slot = ById::<Hook>::new(fresh_id()).if_guarded();
         let (pass_guard, next_guard) = mpsc::channel();
         let hand_on = move || {
             pass_guard.send(slot.remove_on_drop()).unwrap();

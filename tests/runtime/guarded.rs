@@ -21,7 +21,7 @@ macro_rules! in_each_table {
                 alone(|| {
                     let (id, ledger) = (ById::<Socket>::$new(3), Ledger::default());
                     let guard = id.remove_on_drop();
-                    VALUE.set(&id.guarded(), ledger.make(1));
+                    VALUE.set(&id.if_guarded(), ledger.make(1));
                     let clone = guard.clone();
                     drop(guard);
                     assert_eq!(VALUE.lend(&id).unwrap().number, 1);
@@ -35,10 +35,10 @@ macro_rules! in_each_table {
                 alone(|| {
                     let (id, ledger) = (ById::<Socket>::$new(3), Ledger::default());
                     drop(id.remove_on_drop());
-                    VALUE.set(&id.guarded(), ledger.make(1));
-                    assert_eq!(ROLE.get_or_init(&id.guarded(), || "admin"), "admin");
-                    assert_eq!(ROLE.update(&id.guarded(), |_| Some("admin")), Some("admin"));
-                    assert_eq!(ROLE.replace(&id.guarded(), "admin"), None);
+                    VALUE.set(&id.if_guarded(), ledger.make(1));
+                    assert_eq!(ROLE.get_or_init(&id.if_guarded(), || "admin"), "admin");
+                    assert_eq!(ROLE.update(&id.if_guarded(), |_| Some("admin")), Some("admin"));
+                    assert_eq!(ROLE.replace(&id.if_guarded(), "admin"), None);
                     let _guard = id.remove_on_drop();
                     assert_eq!((ledger.live(), has_associations(&id)), (0, false));
                 });
@@ -47,7 +47,7 @@ macro_rules! in_each_table {
             #[test]
             fn a_second_guard_means_a_new_owner() {
                 alone(|| {
-                    let id = ById::<Socket>::$new(3).guarded();
+                    let id = ById::<Socket>::$new(3).if_guarded();
                     let closed_early = id.remove_on_drop();
                     ROLE.set(&id, "admin");
                     let next = id.remove_on_drop();
@@ -65,10 +65,10 @@ macro_rules! in_each_table {
                 alone(|| {
                     let id = ById::<Socket>::$new(3);
                     let _guard = id.remove_on_drop();
-                    ROLE.set(&id.guarded(), "admin");
+                    ROLE.set(&id.if_guarded(), "admin");
                     remove_all(&id);
                     assert!(!has_associations(&id));
-                    ROLE.set(&id.guarded(), "guest");
+                    ROLE.set(&id.if_guarded(), "guest");
                     assert_eq!(describe(&id).to_string(), "role: &str (retain_nonatomic)");
                 });
             }
@@ -78,9 +78,9 @@ macro_rules! in_each_table {
                 alone(|| {
                     let id = ById::<Socket>::$new(3);
                     ROLE.set(&id.until_removed(), "admin");
-                    assert_eq!((ROLE.get(&id), ROLE.get(&id.guarded())), (Some("admin"), None));
+                    assert_eq!((ROLE.get(&id), ROLE.get(&id.if_guarded())), (Some("admin"), None));
                     let guard = id.remove_on_drop();
-                    assert_eq!(ROLE.get(&id.guarded()), Some("admin"));
+                    assert_eq!(ROLE.get(&id.if_guarded()), Some("admin"));
                     assert_eq!(ROLE.get(&id.watch(|| || true)), Some("admin"));
                     drop(guard);
                     assert!(!ROLE.contains(&id));
@@ -92,14 +92,16 @@ macro_rules! in_each_table {
                 struct Misspelt;
                 alone(|| {
                     let _guard = ById::<Socket>::$new(3i32).remove_on_drop();
-                    let other_tag = || ROLE.set(&ById::<Misspelt>::$new(3i32).guarded(), "admin");
-                    let other_type = || ROLE.set(&ById::<Socket>::$new(3u8).guarded(), "admin");
+                    let other_tag =
+                        || ROLE.set(&ById::<Misspelt>::$new(3i32).expect_guard(), "admin");
+                    let other_type =
+                        || ROLE.set(&ById::<Socket>::$new(3u8).expect_guard(), "admin");
                     let message = |store: fn()| {
                         *panic::catch_unwind(store).unwrap_err().downcast::<String>().unwrap()
                     };
-                    assert!(message(other_tag).contains("Misspelt` and ids of type `i32`"));
-                    assert!(message(other_type).contains("Socket` and ids of type `u8`"));
-                    assert_eq!(ROLE.take(&ById::<Misspelt>::$new(3i32).guarded()), None);
+                    assert!(message(other_tag).contains("Misspelt`, and its type is `i32`"));
+                    assert!(message(other_type).contains("Socket`, and its type is `u8`"));
+                    assert_eq!(ROLE.take(&ById::<Misspelt>::$new(3i32).if_guarded()), None);
                 });
             }
         }
@@ -119,7 +121,7 @@ fn a_store_that_races_with_the_guards_end_is_never_left_behind() {
         thread::scope(|scope| {
             scope.spawn(|| {
                 while !is_over.load(SeqCst) {
-                    ROLE.set(&id.guarded(), "late");
+                    ROLE.set(&id.if_guarded(), "late");
                 }
             });
             for _ in 0..scaled(20_000) {

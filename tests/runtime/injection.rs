@@ -207,7 +207,7 @@ const TABLE_SCRIPTS: [fn(); 6] = table_scripts! {
 fn script_in_place() {
     struct Job(u8);
 
-    #[associated_property(host = ById::<Job>::new(Id(self.0)).guarded())]
+    #[associated_property(host = ById::<Job>::new(Id(self.0)).if_guarded())]
     pub(self) impl InPlace for Job {
         #[associated_property(mutable, take, replace, or_init, list = Id)]
         fn optional(&self) -> Option<Value>;

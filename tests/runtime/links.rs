@@ -127,7 +127,7 @@ fn a_chain_goes_when_any_host_lets_go_of_it() {
     with_sweeper(|| {
         let ledger = Ledger::default();
         let (arc, rc) = (Arc::new(()), Rc::new(()));
-        let id = ById::<Random>::new(fresh_id()).guarded();
+        let id = ById::<Random>::new(fresh_id()).if_guarded();
         let ways: [&dyn Fn(Shared); 5] = [
             &|head| [Some(head), None].into_iter().for_each(|next| arc.set_next(next)),
             &|head| [head, Arc::new(0)].into_iter().for_each(|next| rc.set_lent_next(Some(next))),

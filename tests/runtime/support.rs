@@ -142,8 +142,8 @@ impl Kind {
             Self::LocalId => Box::new(ById::<u8>::local(fresh_id()).until_removed()),
             Self::WatchedId => Box::new(ById::<Self>::new(reusable_id).watch(watch)),
             Self::WatchedLocalId => Box::new(ById::<Self>::local(reusable_id).watch(watch)),
-            Self::GuardedId => Box::new(ById::<Guards>::new(reusable_id).guarded()),
-            Self::GuardedLocalId => Box::new(ById::<Guards>::local(reusable_id).guarded()),
+            Self::GuardedId => Box::new(ById::<Guards>::new(reusable_id).if_guarded()),
+            Self::GuardedLocalId => Box::new(ById::<Guards>::local(reusable_id).if_guarded()),
         }
     }
 

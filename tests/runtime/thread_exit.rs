@@ -162,7 +162,7 @@ fn an_ids_eq_that_uses_properties_panics_during_exit_too() {
     }
     alone(|| {
         let (host, (sender, panicked)) =
-            (ById::<()>::new(Prying(false)).guarded(), mpsc::channel());
+            (ById::<()>::new(Prying(false)).if_guarded(), mpsc::channel());
         let _guard = host.remove_on_drop();
         keep_until_exit(true, move || {
             VALUE.set(&host, Ledger::default().make(0));

@@ -1,4 +1,4 @@
-// fix: new(self.0) => new(self.0).guarded()
+// fix: new(self.0) => new(self.0).expect_guard()
 use assoc_runtime::{ById, associated_property};
 
 pub struct Socket(u32);

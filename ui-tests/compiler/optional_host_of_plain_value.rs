@@ -1,4 +1,4 @@
-// fix: self.first() => self.first().map(|it| assoc_runtime::ById::<MyTag>::new(*it).guarded())
+// fix: self.first() => self.first().map(|it| assoc_runtime::ById::<MyTag>::new(*it).if_guarded())
 use assoc_runtime::associated_property;
 
 pub struct MyTag;

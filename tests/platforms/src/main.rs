@@ -96,7 +96,7 @@ fn hosts() {
         use_host(&ById::<Removed>::new(0).until_removed(), &value);
         remove_all(&ById::<Removed>::new(0));
         let _guard = ById::<Guarded>::new(0).remove_on_drop();
-        use_host(&ById::<Guarded>::new(0).guarded(), &value);
+        use_host(&ById::<Guarded>::new(0).if_guarded(), &value);
         use_host(&Identity::default(), &value);
         // Without a sweeper, additions release everything.
         if cfg!(target_family = "wasm") {
@@ -111,13 +111,13 @@ fn guarded_ids() {
     let id = ById::<Guarded>::new(7);
     let value = Arc::new(1);
     let guard = id.remove_on_drop();
-    id.guarded().set_shared(Some(value.clone()));
+    id.if_guarded().set_shared(Some(value.clone()));
     drop(guard.clone());
     assert_eq!(Arc::strong_count(&value), 2);
 
     drop(guard);
-    id.guarded().set_shared(Some(value.clone()));
-    assert_eq!((id.guarded().shared(), Arc::strong_count(&value)), (None, 1));
+    id.if_guarded().set_shared(Some(value.clone()));
+    assert_eq!((id.if_guarded().shared(), Arc::strong_count(&value)), (None, 1));
 }
 
 fn identities() {
