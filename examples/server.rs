@@ -1,46 +1,51 @@
-//! A server that hangs a permit, a file and a log on each connection, and never says when they may go.
+//! A server that hangs a log, a permit and a pooled database connection on each client's socket, and never
+//! says when they may go.
 //!
-//! It lists its open connections on request, and then serves 5,000 with 8 permits, beside 100,000
-//! hosts that stay. Try it under `ulimit -n 256`.
+//! A client's log is written to its socket only as the log is dropped. The first client never reads, so that
+//! `Drop` blocks until the end. The server still answers 5,000 others with 8 permits, beside 100,000 hosts
+//! that stay. Try it under `ulimit -n 256`.
 
-use std::env;
-use std::fs::File;
-use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
+use std::convert::Infallible;
+use std::io::{self, BufWriter, Write};
+use std::net::{self, Ipv4Addr, SocketAddr};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use assoc_runtime::{Lent, associated_property};
-use tokio::io::{AsyncReadExt, AsyncWriteExt, Interest};
+use bb8::{ManageConnection, Pool, PooledConnection};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::runtime::Handle;
-use tokio::sync::mpsc::{self, Sender};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
 
 const USERS: u32 = 100_000;
 const CONNECTIONS: usize = 5000;
 const REQUESTS_PER_CONNECTION: usize = 4;
-const PERMITS: usize = 8;
+const PERMITS: u32 = 8;
 const CLIENTS: usize = 20;
-/// These connect before the one that asks for the list, and say nothing.
-const IDLE: usize = 3;
+/// A database connection breaks after this many queries, and the pool then spawns a task to make another.
+const QUERIES_UNTIL_BROKEN: usize = 200;
+/// This is more than a socket's buffers hold.
+const DOWNLOAD_BYTES: usize = 64 << 20;
 
 // A request is one byte.
-const ASK_FOR_SIZE: u8 = b'S';
-const ASK_FOR_LIST: u8 = b'L';
+const QUERY: u8 = b'Q';
+const DOWNLOAD: u8 = b'D';
+const LIST: u8 = b'L';
 
+type Socket = Arc<net::TcpStream>;
+
+// The values go in this order, so a client keeps its permit until its log has been written.
 #[associated_property]
-pub(crate) impl Connection for Arc<TcpStream> {
+pub(crate) impl Client for Socket {
     #[associated_property(list)]
     fn number(&self) -> Option<usize>;
+    fn log(&self) -> Option<Lent<Mutex<BufWriter<net::TcpStream>>>>;
+    fn database(&self) -> Option<Lent<PooledConnection<'static, Database>>>;
     fn permit(&self) -> Option<Lent<OwnedSemaphorePermit>>;
-    fn document(&self) -> Option<Lent<File>>;
-    fn farewell(&self) -> Option<Lent<OnRuntime<Farewell>>>;
 
     #[associated_property(default, mutable)]
-    fn requests(&self) -> usize;
-    #[associated_property(default, mutable)]
-    fn log(&self) -> Vec<String>;
+    fn answers(&self) -> Vec<String>;
 }
 
 #[associated_property]
@@ -48,143 +53,108 @@ pub(crate) impl User for Arc<u32> {
     fn quota(&self) -> Option<u32>;
 }
 
-/// Its `Drop` spawns a task, which panics outside a runtime.
-pub(crate) struct Farewell {
-    closed: Sender<()>,
+/// Stands in for a database server.
+pub(crate) struct Database;
+
+pub(crate) struct DatabaseConnection {
+    queries: AtomicUsize,
 }
 
-impl Drop for Farewell {
-    fn drop(&mut self) {
-        let closed = self.closed.clone();
-        tokio::spawn(async move { closed.send(()).await });
+impl ManageConnection for Database {
+    type Connection = DatabaseConnection;
+    type Error = Infallible;
+
+    async fn connect(&self) -> Result<DatabaseConnection, Infallible> {
+        Ok(DatabaseConnection { queries: AtomicUsize::new(0) })
+    }
+
+    async fn is_valid(&self, _: &mut DatabaseConnection) -> Result<(), Infallible> {
+        Ok(())
+    }
+
+    fn has_broken(&self, connection: &mut DatabaseConnection) -> bool {
+        connection.queries.load(Relaxed) >= QUERIES_UNTIL_BROKEN
     }
 }
 
-/// Drops its value inside the runtime that made it. A dead host's values are dropped on the sweeper,
-/// a thread that belongs to no runtime.
-pub(crate) struct OnRuntime<T> {
-    value: Option<T>,
-    runtime: Handle,
-}
-
-impl<T> OnRuntime<T> {
-    fn new(value: T) -> Self {
-        Self { value: Some(value), runtime: Handle::current() }
-    }
-}
-
-impl<T> Drop for OnRuntime<T> {
-    fn drop(&mut self) {
-        let _entered = self.runtime.enter();
-        drop(self.value.take());
-    }
-}
-
-/// What connections had on them when they had been served.
-#[derive(Default)]
-struct Tally {
-    counted: usize,
-    logged: usize,
-}
-
-async fn accept(listener: TcpListener, closed: Sender<()>) -> io::Result<Tally> {
-    let permits = Arc::new(Semaphore::new(PERMITS));
-    let document = env::current_exe()?;
+async fn accept(listener: TcpListener, pool: Pool<Database>, clients: usize) -> io::Result<()> {
+    let permits = Arc::new(Semaphore::new(PERMITS as usize));
     let mut sessions = JoinSet::new();
-    for number in 1..=IDLE + 1 + CONNECTIONS {
-        // A permit comes back only because its connection has died.
+    for number in 1..=clients {
+        // A permit and a database connection come back only because their socket has died.
         let permit = permits.clone().acquire_owned().await.map_err(io::Error::other)?;
+        let database = pool.get_owned().await.map_err(io::Error::other)?;
         let (stream, _) = listener.accept().await?;
-        let connection = Arc::new(stream);
-        connection.set_number(Some(number));
-        connection.set_permit(Some(permit));
-        connection.set_document(Some(File::open(&document)?));
-        connection.set_farewell(Some(OnRuntime::new(Farewell { closed: closed.clone() })));
-        sessions.spawn(serve(connection));
+        sessions.spawn(async move {
+            let (socket, requests) = read_requests(stream).await?;
+            socket.set_number(Some(number));
+            socket.set_permit(Some(permit));
+            socket.set_database(Some(database));
+            serve(socket, requests).await
+        });
     }
-
-    let mut total = Tally::default();
-    for tally in sessions.join_all().await {
-        let tally = tally?;
-        total.counted += tally.counted;
-        total.logged += tally.logged;
-    }
-    Ok(total)
+    sessions.join_all().await.into_iter().collect()
 }
 
-/// Gives each request a task of its own, until the client has no more.
-async fn serve(connection: Arc<TcpStream>) -> io::Result<Tally> {
-    let mut answers = JoinSet::new();
-    let mut request = [0];
-    while connection.async_io(Interest::READABLE, || connection.try_read(&mut request)).await? > 0 {
-        answers.spawn(answer(connection.clone(), request[0]));
-    }
-    for answer in answers.join_all().await {
-        write_all(&connection, answer?.as_bytes()).await?;
-    }
-    Ok(Tally { counted: connection.requests(), logged: connection.log().len() })
+async fn read_requests(mut stream: TcpStream) -> io::Result<(Socket, Vec<u8>)> {
+    let mut requests = Vec::new();
+    stream.read_to_end(&mut requests).await?;
+    let socket = stream.into_std()?;
+    socket.set_nonblocking(false)?;
+    Ok((Arc::new(socket), requests))
 }
 
-async fn answer(connection: Arc<TcpStream>, request: u8) -> io::Result<String> {
-    // Other tasks may be doing the same on this connection. Each `_mut` locks its one value.
-    *connection.requests_mut() += 1;
-    connection.log_mut().push(format!("asked for {}", char::from(request)));
-    match request {
-        ASK_FOR_SIZE => {
-            let document = connection.document().ok_or(io::ErrorKind::NotFound)?;
-            Ok(format!("{}\n", document.metadata()?.len()))
-        }
-        ASK_FOR_LIST => open_connections(),
-        _ => Ok("unknown request\n".to_owned()),
-    }
-}
+/// Gives each request a task of its own, and then fills the log.
+async fn serve(socket: Socket, requests: Vec<u8>) -> io::Result<()> {
+    let tasks =
+        JoinSet::from_iter(requests.into_iter().map(|request| answer(socket.clone(), request)));
+    tasks.join_all().await;
 
-async fn write_all(connection: &TcpStream, mut rest: &[u8]) -> io::Result<()> {
-    while !rest.is_empty() {
-        let written =
-            connection.async_io(Interest::WRITABLE, || connection.try_write(rest)).await?;
-        rest = &rest[written..];
-    }
+    // The buffer takes all of the text, so nothing is sent before the log is dropped.
+    let text = socket.answers().concat();
+    let mut log = BufWriter::with_capacity(text.len() + 1, socket.try_clone()?);
+    log.write_all(text.as_bytes())?;
+    socket.set_log(Some(Mutex::new(log)));
     Ok(())
 }
 
-/// The property is the only registry, and no connection has to leave it.
-fn open_connections() -> io::Result<String> {
-    let mut lines = String::new();
-    for (connection, number) in Arc::<TcpStream>::list_number() {
-        lines += &format!("  #{number} from {}\n", connection.peer_addr()?);
-    }
-    Ok(lines)
+async fn answer(socket: Socket, request: u8) {
+    let answer = match (request, socket.database()) {
+        (QUERY, Some(database)) => format!("row {}\n", database.queries.fetch_add(1, Relaxed)),
+        (DOWNLOAD, _) => "x".repeat(DOWNLOAD_BYTES),
+        (LIST, _) => open_sockets(),
+        _ => "unknown request\n".to_owned(),
+    };
+    // Other tasks may be doing the same on this socket. `answers_mut` locks that one value.
+    socket.answers_mut().push(answer);
+}
+
+/// The property is the only registry, and no socket has to leave it.
+fn open_sockets() -> String {
+    Socket::list_number().into_iter().map(|(_, number)| format!("  #{number}\n")).collect()
+}
+
+async fn send(server: SocketAddr, requests: &[u8]) -> io::Result<TcpStream> {
+    let mut stream = TcpStream::connect(server).await?;
+    stream.write_all(requests).await?;
+    stream.shutdown().await?;
+    Ok(stream)
 }
 
 async fn ask(server: SocketAddr, requests: &[u8]) -> io::Result<String> {
-    let mut connection = TcpStream::connect(server).await?;
-    connection.write_all(requests).await?;
-    connection.shutdown().await?;
-    let mut answers = String::new();
-    connection.read_to_string(&mut answers).await?;
-    Ok(answers)
+    let mut log = String::new();
+    send(server, requests).await?.read_to_string(&mut log).await?;
+    Ok(log)
 }
 
-async fn administrator(server: SocketAddr) -> io::Result<String> {
-    let mut idle = Vec::new();
-    for _ in 0..IDLE {
-        idle.push(TcpStream::connect(server).await?);
-    }
-    ask(server, &[ASK_FOR_LIST]).await
-}
-
-/// Returns how many of its connections got all their answers.
+/// Returns how many lines its logs had.
 async fn client(server: SocketAddr) -> io::Result<usize> {
-    let mut served = 0;
+    let mut lines = 0;
     for _ in 0..CONNECTIONS / CLIENTS {
-        let answers = ask(server, &[ASK_FOR_SIZE; REQUESTS_PER_CONNECTION]).await?;
-        let sizes = answers.lines().filter(|line| line.parse::<u64>().is_ok());
-        if sizes.count() == REQUESTS_PER_CONNECTION {
-            served += 1;
-        }
+        let log = ask(server, &[QUERY; REQUESTS_PER_CONNECTION]).await?;
+        lines += log.lines().filter(|line| line.starts_with("row ")).count();
     }
-    Ok(served)
+    Ok(lines)
 }
 
 #[tokio::main(worker_threads = 2)]
@@ -194,25 +164,29 @@ async fn main() -> io::Result<()> {
         user.set_quota(Some(10));
     }
 
+    let Ok(pool) = Pool::builder().max_size(PERMITS).min_idle(2).build(Database).await;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
     let address = listener.local_addr()?;
-    let (closed, mut farewells) = mpsc::channel(CONNECTIONS);
-    let server = tokio::spawn(accept(listener, closed));
+    let server = tokio::spawn(accept(listener, pool.clone(), 2 + CONNECTIONS));
 
-    let listed = administrator(address).await?;
+    // The first byte shows that the log is being dropped. This client reads no further.
+    let mut stalled = send(address, &[DOWNLOAD]).await?;
+    stalled.read_u8().await?;
+    let listed = ask(address, &[LIST]).await?;
+
     let clients = JoinSet::from_iter((0..CLIENTS).map(|_| client(address)));
-    let served = clients.join_all().await.into_iter().sum::<io::Result<usize>>()?;
-    let Tally { counted, logged } = server.await??;
-    let sent = 1 + CONNECTIONS * REQUESTS_PER_CONNECTION;
-    println!("Served {served} connections with {PERMITS} permits.");
+    let lines = clients.join_all().await.into_iter().sum::<io::Result<usize>>()?;
+    server.await??;
+    let sent = CONNECTIONS * REQUESTS_PER_CONNECTION;
+    println!(
+        "Served {CONNECTIONS} connections with {PERMITS} permits, while one client did not read."
+    );
     print!("Before those, these were open:\n{listed}");
-    println!("Sent {sent} requests, counted {counted} and logged {logged}.");
+    println!("Sent {sent} queries, and got {lines} log lines.");
+    let broken = pool.state().statistics.connections_closed_broken;
+    println!("The pool went on after {broken} broken connections.");
 
-    // The channel closes when the last connection's `Farewell` has gone.
-    let mut closed = 0;
-    while farewells.recv().await.is_some() {
-        closed += 1;
-    }
-    println!("Closed {closed} in tasks that their values spawned.");
+    let rest = tokio::io::copy(&mut stalled, &mut tokio::io::sink()).await?;
+    println!("The slow client then got all {} bytes.", 1 + rest);
     Ok(())
 }

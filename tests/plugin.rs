@@ -1,8 +1,10 @@
 //! A program and a `cdylib` each have a table and a sweeper, and both may tag one `Object`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{self, Command, Stdio};
 use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use assoc_runtime::{Key, Object, collect, remove_all};
 use libloading::{Library, library_filename};
@@ -29,6 +31,10 @@ const PROGRAM: Side = Side {
 };
 
 static PLUGIN_FILE: LazyLock<PathBuf> = LazyLock::new(|| {
+    // A test that runs under Wine cannot call cargo.
+    if let Some(built) = env::var_os("ASSOC_TEST_PLUGIN") {
+        return built.into();
+    }
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--quiet", "-p", "assoc-test-plugin", "--target-dir"]).arg(target);
@@ -76,6 +82,36 @@ fn each_table_keeps_its_own_values() {
             // The other side's sweeper may be first, but the count is the same.
             assert_eq!(((other.collect)(), Arc::strong_count(&others)), (1, 1));
         }
+    }
+}
+
+/// Windows kills the plugin's threads wherever they are, and then drops the exiting thread's locals.
+#[test]
+fn the_process_ends_while_the_plugins_threads_are_busy() {
+    const IS_CHILD: &str = "ASSOC_TEST_IS_CHILD";
+    if env::var_os(IS_CHILD).is_some() {
+        // SAFETY: the library is the one just built, it is never unloaded, and this is the signature.
+        unsafe {
+            let library = Library::new(&*PLUGIN_FILE).unwrap();
+            library.get::<fn()>(b"plugin_leave_much_to_release").unwrap()();
+            process::exit(0);
+        }
+    }
+    for _ in 0..20 {
+        let mut child = Command::new(env::current_exe().unwrap())
+            .args(["--exact", "the_process_ends_while_the_plugins_threads_are_busy"])
+            .env(IS_CHILD, "1")
+            .env("ASSOC_TEST_PLUGIN", &*PLUGIN_FILE)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
+        let start = Instant::now();
+        while child.try_wait().unwrap().is_none() && start.elapsed() < Duration::from_secs(60) {
+            thread::sleep(Duration::from_millis(5));
+        }
+        // This ends a child that hangs.
+        _ = child.kill();
+        assert!(child.wait().unwrap().success());
     }
 }
 

@@ -134,13 +134,15 @@ fn the_server_serves_everyone_with_few_descriptors() {
     cargo.args(["run", "--quiet", "--example", "server", "--config", limited]);
     let output = cargo.output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
-    assert!(output.stdout.starts_with(b"Served 5000 connections with 8 permits."), "{output:?}");
 
     let printed = String::from_utf8(output.stdout).unwrap();
-    let listed = printed.lines().filter_map(|line| Some(line.split_once(" from 127.0.0.1:")?.0));
-    assert_eq!(Vec::from_iter(listed), ["  #1", "  #2", "  #3", "  #4"]);
-    assert!(printed.contains("Sent 20001 requests, counted 20001 and logged 20001."), "{printed}");
-    assert!(printed.contains("Closed 5004 in tasks"), "{printed}");
+    let expected = [
+        "Served 5000 connections with 8 permits, while one client did not read.\n",
+        "were open:\n  #2\nSent 20000 queries, and got 20000 log lines.\n",
+        "The slow client then got all 67108864 bytes.\n",
+    ];
+    assert!(expected.iter().all(|part| printed.contains(part)), "{printed}");
+    assert!(!printed.contains("after 0 broken"), "no connection broke, so this shows nothing");
 }
 
 #[test]

@@ -1,29 +1,30 @@
 //! A global allocator that uses a property is told why it cannot.
 
 use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use assoc_runtime::{ById, Key};
 
 use crate::runner::{Case, Outcome, case};
+use crate::support::forbid_core_dumps;
 
 pub const CASES: &[Case] = &[case!(one_that_uses_a_property_aborts, assert_aborted)];
 
 static NUMBER: Key<u32> = Key::new("number");
 
-thread_local! {
-    static PRIES: Cell<bool> = const { Cell::new(false) };
-}
+/// A thread-local would allocate on Windows. The case has no other thread by the time that it sets this.
+static PRIES: AtomicBool = AtomicBool::new(false);
 
 struct Prying;
 
 // SAFETY: it forwards to `System`, and does not unwind.
 unsafe impl GlobalAlloc for Prying {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        if PRIES.replace(false) {
+        if PRIES.load(Relaxed) && PRIES.swap(false, Relaxed) {
             _ = NUMBER.get(&ById::<Prying>::new(0));
-            PRIES.set(true);
+            PRIES.store(true, Relaxed);
         }
         // SAFETY: the caller's promises carry over.
         unsafe { System.alloc(layout) }
@@ -45,14 +46,10 @@ unsafe impl GlobalAlloc for Prying {
 static HEAP: Prying = Prying;
 
 fn one_that_uses_a_property_aborts() {
-    #[cfg(unix)]
-    // SAFETY: the pointer is to a constant.
-    unsafe {
-        libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
-    }
+    forbid_core_dumps();
     let host = Arc::new(());
     assert_eq!(NUMBER.get(&ById::<Prying>::new(0)), None);
-    PRIES.set(true);
+    PRIES.store(true, Relaxed);
     NUMBER.set(&host, 1);
 }
 

@@ -8,6 +8,8 @@ use std::{env, thread};
 
 /// Tells a process which case it is.
 const CASE_VARIABLE: &str = "ASSOC_TEST_CASE";
+/// Tells a process the file that its standard error goes to.
+const STDERR_VARIABLE: &str = "ASSOC_TEST_STDERR";
 /// Only against a hang.
 const LIMIT: Duration = Duration::from_secs(240);
 const CASES_AT_ONCE: usize = 4;
@@ -97,6 +99,7 @@ impl Case {
         let stderr = stem.with_extension("stderr");
         let mut child = Command::new(env::current_exe().unwrap())
             .env(CASE_VARIABLE, self.name())
+            .env(STDERR_VARIABLE, &stderr)
             .stdin(Stdio::null())
             .stdout(File::create(&stdout).unwrap())
             .stderr(File::create(&stderr).unwrap())
@@ -117,6 +120,11 @@ impl Case {
     }
 }
 
+/// What the case that calls this has written to standard error.
+pub fn stderr_so_far() -> String {
+    fs::read_to_string(env::var(STDERR_VARIABLE).unwrap()).unwrap()
+}
+
 fn read_and_remove(path: &Path) -> String {
     let text = fs::read_to_string(path).unwrap();
     fs::remove_file(path).unwrap();
@@ -124,7 +132,12 @@ fn read_and_remove(path: &Path) -> String {
 }
 
 impl Outcome {
-    /// It has succeeded, with this on stdout and nothing on stderr.
+    /// This is for a case that blocks all releasers, which on a slow machine is reported on standard error.
+    pub fn assert_succeeds(&self) {
+        assert!(self.status.success() && !self.stderr.contains("panicked"), "{self:#?}");
+    }
+
+    /// The case has succeeded, with this on stdout and nothing on stderr.
     #[track_caller]
     pub fn assert_prints(&self, stdout: &str) {
         assert!(self.status.success() && self.stderr.is_empty(), "{self:#?}");

@@ -97,7 +97,7 @@ fn property_type(context: &Context, span: Span) -> TokenStream {
     let runtime = context.extension.runtime(span);
     if context.value.lends {
         quote_spanned!(span=> #runtime::Lending)
-    } else if context.property.options().adds(Role::Mut) {
+    } else if context.property.has_value_lock() {
         quote_spanned!(span=> #runtime::Mutable)
     } else {
         quote_spanned!(span=> #runtime::Owned)

@@ -35,6 +35,7 @@ pub fn declared(extension: &Extension, contexts: &[Context]) -> Option<Method> {
 
     let mut attributes = Attribute::parse_outer.parse2(allowances(extension)).unwrap_or_default();
     attributes.extend(dead_code::level_of_reset(extension));
+    attributes.push(parse_quote!(#[track_caller]));
     let line = format!(" Unsets {} on this host, and returns how many were set.", names.join(", "));
     attributes::append_doc(&mut attributes, &line);
     Some(Method {
@@ -65,8 +66,10 @@ pub fn defined(
     let mut statements = TokenStream::new();
     for (context, key) in contexts.iter().zip(keys) {
         let call = body::call(context, Role::Unset, &parameters, key);
+        let unset = if context.property.has_value_lock() { "unset_mutable" } else { "unset" };
+        let unset = Ident::new(unset, span);
         statements
-            .extend(quote_spanned!(span=> #runtime::Reset::unset(&mut __reset, &mut || #call);));
+            .extend(quote_spanned!(span=> #runtime::Reset::#unset(&mut __reset, &mut || #call);));
     }
     method.attributes.push(parse_quote!(#[inline]));
     method.body = Some(quote_spanned!(span=> {

@@ -250,6 +250,7 @@ fn method_and_arguments(
         (Role::List, _) if lends_from_scope => ("list_lent", vec![]),
         (Role::List, _) => ("list", vec![]),
         (Role::Clear, _) => ("clear", vec![]),
+        (Role::Unset, _) if property.has_value_lock() => ("unset_unless_locked", vec![]),
         (Role::Unset, _) => ("unset", vec![]),
     }
 }

@@ -87,6 +87,11 @@ impl Property {
         self.getter.signature.inputs.len() > SCOPE_INDEX_IN_GETTER
     }
 
+    /// Whether the value is kept under a lock of its own, as with `mutable` outside a scope.
+    pub fn has_value_lock(&self) -> bool {
+        self.options().adds(Role::Mut) && self.scope.is_none() && !self.value.lends
+    }
+
     /// The `P` of the getter's `self: &P`, unless that is `Self`.
     pub fn pointer_receiver(&self) -> Option<&Type> {
         pointer_receiver(&self.getter)

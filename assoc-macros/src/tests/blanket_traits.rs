@@ -58,7 +58,7 @@ macro_rules! beside_blanket_traits {
 
 beside_blanket_traits! {
     [
-        as_host assigned assigned_copy declared_at get_or_default by_sharing checked clear
+        as_host assigned assigned_copy declared_at unset_unless_locked get_or_default by_sharing checked clear
         cloneable copy finish get get_mut get_mut_or_init get_or get_or_init get_or_try_init
         in_option instance lend lend_or_try_init list list_lent listed may_be_cloned new of
         on_cycle read replace set start take unset update update_or with_arguments write

@@ -222,7 +222,8 @@ impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
     /// without keeping it.
     ///
     /// A store is dropped instead if the thread is already panicking, or if it comes from the `Drop` of one of
-    /// this id's own values as the guard goes.
+    /// this id's own values. A value that a `Lent` has kept for longer than its property counts as such a value,
+    /// whichever host it had.
     pub fn expect_guard(self) -> ById<Tag, Id, Table, ExpectGuard> {
         ById::with(self.id, ExpectGuard)
     }

@@ -99,6 +99,9 @@ struct Unset<V> {
     host: Locator,
 }
 
+/// The mistake of using a property while this thread has its [`Locked`].
+pub struct LockedByThisThread(pub(super) &'static KeyInfo);
+
 per_thread! {
     /// Its address tells the living threads apart.
     static THIS_THREAD: Cell<u8> = Cell::new(0);
@@ -120,6 +123,11 @@ impl<V> Lockable<V> {
         self.lock.is_detached.store(true, Relaxed);
     }
 
+    #[inline]
+    pub(super) fn is_locked_by_this_thread(&self) -> bool {
+        self.lock.holder.load(Relaxed) == this_thread()
+    }
+
     pub(super) fn into_value(self) -> Option<V> {
         // SAFETY: nobody else has the cell.
         self.value.with_mut(|value| unsafe { (*value).take() })
@@ -130,15 +138,14 @@ impl<V> LockedCell<V> {
     /// Waits for other threads, and panics if this one has the lock already.
     #[inline]
     #[track_caller]
-    pub(super) fn lock(cell: Lent<Lockable<V>>, key: &KeyInfo) -> Self {
-        let this_thread = THIS_THREAD.with(|marker| ptr::from_ref(marker).addr());
-        if cell.lock.holder.load(Relaxed) == this_thread {
-            panic_as_locked(key);
+    pub(super) fn lock(cell: Lent<Lockable<V>>, key: &'static KeyInfo) -> Self {
+        if cell.is_locked_by_this_thread() {
+            LockedByThisThread(key).panic();
         }
         let lock = NonNull::from(&cell.lock);
         // SAFETY: `Holding` keeps the cell alive for longer than the guard.
         let guard = unsafe { lock.as_ref() }.mutex.lock();
-        cell.lock.holder.store(this_thread, Relaxed);
+        cell.lock.holder.store(this_thread(), Relaxed);
         // SAFETY: it points into the cell.
         let value = cell.value.with_mut(|value| unsafe { NonNull::new_unchecked(value) });
         let holding = Holding { guard: MaybeUninit::new(guard), lock, cell: Lent::into_loan(cell) };
@@ -183,14 +190,21 @@ impl<V> LockedCell<V> {
     }
 }
 
-#[cold]
-#[track_caller]
-fn panic_as_locked(key: &KeyInfo) -> ! {
-    let name = key.name;
-    panic!(
-        "the property `{name}` of this host is locked by this thread; use or drop the result of \
-         `{name}_mut()` first"
-    )
+impl LockedByThisThread {
+    #[cold]
+    #[track_caller]
+    pub(crate) fn panic(self) -> ! {
+        let name = self.0.name;
+        panic!(
+            "the property `{name}` of this host is locked by this thread; use or drop the result of \
+             `{name}_mut()` first"
+        )
+    }
+}
+
+#[inline]
+fn this_thread() -> usize {
+    THIS_THREAD.with(|marker| ptr::from_ref(marker).addr())
 }
 
 impl Holding {

@@ -22,7 +22,7 @@ mod pointer;
 pub use copy_from::CopyFrom;
 pub use key::PropertyKey;
 pub use layout::{Layout, UnknownKind, ValueKind};
-pub use locked::{Lockable, Locked};
+pub use locked::{Lockable, Locked, LockedByThisThread};
 pub use mutable::Mutable;
 pub use operations::{Lending, Owned};
 pub use pointer::Pointer;

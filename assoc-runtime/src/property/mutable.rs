@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use super::key::PropertyKey;
-use super::locked::{Lockable, Locked, LockedCell};
+use super::locked::{Lockable, Locked, LockedByThisThread, LockedCell};
 use super::operations::Lending;
 use super::output::Output;
 use crate::host::{
@@ -117,11 +117,13 @@ impl<'host, V> Mutable<'host, V> {
             return after_dropping(init, Ok(value));
         }
         let unset = Expected::Unset(clears_so_far(self.info()));
-        let ours = init()?;
+        let value = init()?;
         if self.cells.host.is_shared_default() {
-            return Ok(ours);
+            return Ok(value);
         }
-        let mut new = self.associate(Some(ours.clone()));
+        // The property gets the original, which may differ from a clone, as in its capacity.
+        let ours = value.clone();
+        let mut new = self.associate(Some(value));
         loop {
             let held = self.lock();
             if let Some(other) = held.as_ref().and_then(LockedCell::value).cloned() {
@@ -170,6 +172,17 @@ impl<'host, V> Mutable<'host, V> {
     #[track_caller]
     pub fn unset(self) -> bool {
         self.remove().release()
+    }
+
+    /// Unsets for a block's `reset`. That calls this in a closure, where a panic would not name the user's line.
+    pub fn unset_unless_locked(self) -> Result<bool, LockedByThisThread> {
+        match self.cells.get() {
+            Some(cell) if cell.is_locked_by_this_thread() => Err(LockedByThisThread(self.info())),
+            cell => {
+                drop(cell);
+                Ok(self.unset())
+            }
+        }
     }
 
     #[track_caller]
@@ -302,7 +315,7 @@ fn unchanged<V>(held: Option<&LockedCell<V>>) -> Expected {
 
 /// Moves the value out if nobody else has the cell, and clones it otherwise.
 #[track_caller]
-fn value_of<V: Clone>(cell: Lent<Lockable<V>>, key: &KeyInfo) -> Option<V> {
+fn value_of<V: Clone>(cell: Lent<Lockable<V>>, key: &'static KeyInfo) -> Option<V> {
     match Lent::unwrap_if_last(cell) {
         Ok(last) => last.into_value(),
         Err(cell) => {

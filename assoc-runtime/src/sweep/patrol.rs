@@ -5,6 +5,8 @@
 //! or a mass death then goes on one thread, without a switch for each step. If the releasers are slow,
 //! the supervisor sends the patrol on without them.
 
+use std::time::Duration;
+
 use super::hand::Patrol;
 use super::search::Search;
 use super::state::{Locked, Stage, State};
@@ -16,7 +18,8 @@ const STEPS_PER_JOB: usize = 16;
 
 /// Whether a thread of this crate may begin to look for dead hosts.
 pub(super) fn may_look(state: &State) -> bool {
-    state.wants_threads && state.holds == 0 && !state.is_another_looking()
+    let is_held = state.holds > 0 && state.lapsed_at != Some(state.hold_changes);
+    state.wants_threads && !is_held && state.forks == 0 && !state.is_another_looking()
 }
 
 pub(super) fn is_waiting(state: &State) -> bool {
@@ -25,11 +28,13 @@ pub(super) fn is_waiting(state: &State) -> bool {
 }
 
 pub(super) fn may_move(state: &State) -> bool {
-    state.patrol.credit > 0 && !is_waiting(state) && may_look(state)
+    let has_credit = state.patrol.credit > 0 || state.patrol.passes < state.patrol_pays_from_pass;
+    has_credit && !is_waiting(state) && may_look(state)
 }
 
 /// Runs `job` outside the lock. The caller has asked `may_look`.
-pub(super) fn look<R>(state: Locked, job: impl FnOnce(&mut Search) -> R) -> (Locked, R) {
+pub(super) fn look<R>(mut state: Locked, job: impl FnOnce(&mut Search) -> R) -> (Locked, R) {
+    state.waited_for_look = Duration::ZERO;
     let asks_probes = !state.periods.is_empty();
     let (mut state, (result, has_found_any)) = threads::work(state, Stage::Looking, || {
         // The search is dropped outside the lock, as it may hold the payload of a probe's panic.
@@ -60,10 +65,9 @@ pub(super) fn advance(state: Locked) -> Locked {
         search.queued as u64
     });
 
-    // Others may have given credit meanwhile, or sent the patrol on.
+    // The sweeper may have given credit meanwhile.
     patrol.credit = patrol.credit.saturating_add(state.patrol.credit.saturating_sub(credit_before));
-    patrol.first_step_to_wait = state.patrol.first_step_to_wait;
-    let waits = queued > 0 && patrol.steps >= patrol.first_step_to_wait;
+    let waits = queued > 0 && patrol.steps >= state.patrol_waits_from_step;
     patrol.awaited = if waits { ahead_in_backlog + queued } else { 0 };
     state.patrol = patrol;
     state

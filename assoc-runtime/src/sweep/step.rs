@@ -36,6 +36,10 @@ fn lock<R>(table: Table, change: impl FnOnce(&mut SharedHand) -> R) -> Option<R>
     }
 }
 
+pub(super) fn is_shared_hand_locked() -> bool {
+    GLOBAL.try_lock().is_none()
+}
+
 /// This moves a copy, as probes must run under no lock. So threads that race may take the same step.
 pub(super) fn move_shared_hand(search: &mut Search) -> Step {
     let Some(mut hand) = lock(search.table, |shared| shared.hand.clone()) else {

@@ -40,7 +40,7 @@ pub(super) fn start(mut state: Locked, role: Role, run: fn(Locked) -> Locked) ->
     let needs_library = role == Role::Sweeper && state.libraries.is_empty();
 
     // Starting takes the system's locks, whose holder may be using a property.
-    drop(join_ended(state));
+    drop(forget_ended(state));
     let library = if needs_library { Library::keep_loaded() } else { None };
     let name = if role == Role::Sweeper { "assoc-sweeper" } else { "assoc-releaser" };
     let handle = system::spawn(name, move || {
@@ -75,8 +75,16 @@ fn can_be_joined(thread: &Thread) -> bool {
     thread.stage == Stage::Ended && thread.handle.is_some()
 }
 
-/// Frees the stacks of the threads that have ended. This leaves the lock for a moment.
-pub(super) fn join_ended(mut state: Locked) -> Locked {
+/// Frees the stacks of the threads that have ended. This may leave the lock for a moment.
+pub(super) fn forget_ended(mut state: Locked) -> Locked {
+    // A join could wait for a destructor of `pthread_key_create`. Only a library that may be unloaded needs one.
+    if state.libraries.is_empty() {
+        state.threads.retain(|thread| !can_be_joined(thread));
+    }
+    join_ended(state)
+}
+
+fn join_ended(mut state: Locked) -> Locked {
     // A thread stays listed until it is joined, so that nobody unloads its code or forks meanwhile.
     while let Some(thread) = state.threads.iter_mut().find(|thread| can_be_joined(thread)) {
         let number = thread.number;
@@ -116,10 +124,24 @@ pub(super) fn work<R>(mut state: Locked, stage: Stage, job: impl FnOnce() -> R) 
 
 /// Waits for the look that a thread of this crate is busy with.
 pub(super) fn hold() -> Hold {
+    hold_within(PATIENCE)
+}
+
+pub(super) fn hold_within(patience: Duration) -> Hold {
     let mut state = state::lock();
     state.holds += 1;
-    drop(Waiter::Caller.wait_while(state, PATIENCE, State::is_another_looking));
+    take_effect(state, patience);
     Hold(())
+}
+
+/// Ends any lapse of the holds, and waits for the look that is going on.
+fn take_effect(mut state: Locked, patience: Duration) {
+    state.hold_changes += 1;
+    let must_wait = |state: &State| state.is_another_looking() && state.waited_for_look < patience;
+    state = Waiter::Caller.wait_while(state, patience, must_wait);
+    if must_wait(&state) {
+        state.waited_for_look = patience;
+    }
 }
 
 impl Drop for Hold {
@@ -147,6 +169,17 @@ pub(super) fn give_up_on(state: &mut State, taken: u64, patience: Duration) {
 }
 
 impl Hold {
+    /// Runs destructors, or waits for some. The hold is *lax* meanwhile: it lapses if that takes 10 ms.
+    pub(super) fn relax_during<R>(&self, slow: impl FnOnce() -> R) -> R {
+        state::lock().lax_holds += 1;
+        let result = slow();
+        let mut state = state::lock();
+        // A child of `fork` has forgotten the holds.
+        state.lax_holds = state.lax_holds.saturating_sub(1);
+        take_effect(state, PATIENCE);
+        result
+    }
+
     /// Waits for the hosts that releasers have in hand now, until none of them has ended for three seconds.
     /// Destructors may be queuing for one lock, so one that ends is a sign of life for all.
     pub(super) fn wait_for_hosts_in_hand(&self, mut state: Locked) -> Locked {

@@ -1,5 +1,6 @@
 //! A reader's hold on a [`Counted`] cell.
 
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
@@ -9,6 +10,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use super::counted::Counted;
 use super::dropping::in_bounded_stack;
 use super::lock::{Entered, Permit};
+use super::shim::per_thread;
 
 /// A value on loan from a property: what a lending getter returns.
 ///
@@ -49,6 +51,26 @@ pub(crate) struct Loan {
     cell: ManuallyDrop<Counted>,
     /// Keeps the cell alive until the loan is settled. Without it, the loan has a count.
     permit: Option<&'static Permit>,
+}
+
+per_thread! {
+    static IS_ENDING_LOAN: Cell<bool> = Cell::new(false);
+}
+
+/// Resets `IS_ENDING_LOAN`, also if the value's `Drop` panics.
+struct EndingLoan {
+    was_ending: bool,
+}
+
+impl Drop for EndingLoan {
+    fn drop(&mut self) {
+        IS_ENDING_LOAN.with(|is_ending| is_ending.set(self.was_ending));
+    }
+}
+
+/// Whether this thread is in the `Drop` of a value that a loan has kept for longer than its property did.
+pub(crate) fn is_ending_last_loan() -> bool {
+    IS_ENDING_LOAN.with(Cell::get)
 }
 
 impl Loan {
@@ -97,7 +119,12 @@ impl Drop for Loan {
             if permit.is_some_and(|permit| permit.settled_state().is_none()) {
                 return;
             }
-            in_bounded_stack(|| drop(ManuallyDrop::into_inner(cell)));
+            in_bounded_stack(|| {
+                let _ending = EndingLoan {
+                    was_ending: IS_ENDING_LOAN.with(|is_ending| is_ending.replace(true)),
+                };
+                drop(ManuallyDrop::into_inner(cell));
+            });
         }
 
         let has_ended = self.permit.is_some_and(|permit| permit.try_end_loan(&self.cell));

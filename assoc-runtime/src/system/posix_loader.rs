@@ -16,7 +16,9 @@ impl Library {
         }
         let name = own_file()?.dli_fname;
         // SAFETY: the name is that of a loaded file. `RTLD_NOLOAD` only counts one more use of that.
-        let handle = unsafe { libc::dlopen(name, libc::RTLD_LAZY | libc::RTLD_NOLOAD) };
+        // Without `RTLD_LOCAL`, macOS would offer the file's symbols to other libraries.
+        let handle =
+            unsafe { libc::dlopen(name, libc::RTLD_LAZY | libc::RTLD_LOCAL | libc::RTLD_NOLOAD) };
         if handle.is_null() {
             // SAFETY: it takes no argument. The program's next `dlerror` must not get this error.
             unsafe { libc::dlerror() };

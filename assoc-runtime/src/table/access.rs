@@ -198,6 +198,11 @@ impl Table {
         if self == Self::Global { Some(NoReentry::begin()) } else { None }
     }
 
+    /// This is for a child of `fork`, in which no other thread could leave a lock.
+    pub(crate) fn is_any_global_lock_taken() -> bool {
+        GLOBAL.shards.is_any_taken() || GLOBAL.lanes.iter().any(|lane| lane.0.try_lock().is_none())
+    }
+
     /// A hash that leads to each shard.
     pub(crate) fn every_shard(self) -> impl Iterator<Item = u64> {
         let shards = if self == Self::Global { SHARDS } else { LOCAL_SHARDS };

@@ -1,7 +1,9 @@
 //! What `tests/plugin.rs` loads. Both are built by one compiler, so they can share Rust types.
 
+use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
+use std::{mem, thread};
 
 use assoc_runtime::{Key, Object, collect, remove_all};
 
@@ -42,4 +44,24 @@ fn plugin_collect() -> usize {
 #[unsafe(no_mangle)]
 fn plugin_watch(host: &Arc<()>, released: Sender<()>) {
     RELEASED.set(host, released);
+}
+
+/// Leaves this thread an `Rc` whose value has `Object`s in every shard, and the plugin's threads busy.
+#[unsafe(no_mangle)]
+fn plugin_leave_much_to_release() {
+    static OBJECTS: Key<Vec<Object<()>>> = Key::new("objects");
+    let value = Arc::new(0);
+    let objects = Vec::from_iter((0..10_000).map(|_| Object::new(())));
+    objects.iter().for_each(|object| VALUE.set(object, value.clone()));
+    let local = Rc::new(());
+    OBJECTS.set(&local, objects);
+    mem::forget(local);
+
+    let hosts = Vec::from_iter((0..30_000).map(|_| Arc::new(())));
+    hosts.iter().for_each(|host| VALUE.set(host, value.clone()));
+    let before = Arc::strong_count(&value);
+    drop(hosts);
+    while Arc::strong_count(&value) > before - 2000 {
+        thread::yield_now();
+    }
 }

@@ -96,6 +96,7 @@ fn a_lent_may_be_dropped_during_exit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "no thread can start or end in a thread-local's destructor there")]
 fn a_value_may_be_replaced_while_an_exiting_thread_has_it_on_loan() {
     alone(|| {
         let (ledger, host) = (Ledger::default(), Object::new(0));

@@ -40,7 +40,7 @@ pub(self) impl<H: Holds<Value> + ?Sized> Shared for H {
     fn in_place(&self) -> Option<Value>;
 }
 
-/// On the sweeper, its `Drop` may block, panic, or use properties and `collect`.
+/// On a releaser, its `Drop` may block, panic, spawn a task, or use properties and `collect`.
 struct Unruly(Checked);
 
 static UNRULY: Key<Unruly> = Key::new("unruly");
@@ -56,7 +56,12 @@ impl Drop for Unruly {
             0 => panic::resume_unwind(Box::new(())),
             1..8 => _ = collect(),
             8..16 => thread::sleep(Duration::from_millis(2)),
-            16..1024 => drop(CONTENDED.lock()),
+            16 => thread::sleep(Duration::from_millis(25)),
+            17..1024 => drop(CONTENDED.lock()),
+            1024..2048 if cfg!(feature = "tokio") => {
+                let value = self.0.clone();
+                tokio::spawn(async move { PLAIN.set(&Arc::new(()), value) });
+            }
             _ => PLAIN.set(&Arc::new(()), self.0.clone()),
         }
     }
@@ -165,13 +170,19 @@ fn values_stay_intact_and_drops_equal_constructions() {
         let (ledger, hosts) =
             (&Ledger::default(), Vec::from_iter((0..4).map(new_host).map(Mutex::new)));
         let collector = collect_every(Duration::from_millis(1));
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).build().unwrap();
         thread::scope(|scope| {
             for seed in 1..=THREADS as u64 {
                 let (hosts, random) = (&hosts, Random(seed.wrapping_mul(0x9E37_79B9_7F4A_7C15)));
-                scope.spawn(move || work(hosts, ledger, random, total / THREADS as u64));
+                let runtime = runtime.handle();
+                scope.spawn(move || {
+                    let _inside = runtime.enter();
+                    work(hosts, ledger, random, total / THREADS as u64);
+                });
             }
         });
-        drop((hosts, collector));
+        drop((hosts, collector, runtime));
         collect();
         assert_eq!(ledger.live(), 0);
     });

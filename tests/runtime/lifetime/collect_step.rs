@@ -46,7 +46,7 @@ fn the_youngest_go_at_once_and_repeated_calls_reach_all() {
 }
 
 #[test]
-fn no_call_looks_at_more_than_4096_hosts() {
+fn no_call_looks_at_a_whole_table() {
     static LOOKS: AtomicUsize = AtomicUsize::new(0);
     alone(|| {
         let owner = Arc::new(());

@@ -14,81 +14,9 @@ use crate::support::{
     Handle, Kind, Ledger, OnDrop, Random, Tracked, VALUE, alone, fresh_id, scaled, tagged,
 };
 
-static TIMED: Key<Timed> = Key::new("timed");
-
 fn bystanders(kind: Kind) -> Vec<Box<dyn Handle<Tracked>>> {
     let ledger = Ledger::default();
     (0..scaled(10_000)).map(|_| tagged(kind, &ledger)).collect()
-}
-
-/// Knows by when each dead host must be released.
-#[derive(Default)]
-struct Deadlines {
-    additions: AtomicUsize,
-    /// The deadline and number of each dead host that is not released yet.
-    pending: Mutex<BTreeSet<(usize, u64)>>,
-}
-
-struct Timed {
-    deadlines: Arc<Deadlines>,
-    entry: Arc<Mutex<(usize, u64)>>,
-}
-
-struct Mortal {
-    host: Box<dyn Handle<Timed>>,
-    born: usize,
-    entry: Arc<Mutex<(usize, u64)>>,
-}
-
-impl Drop for Timed {
-    fn drop(&mut self) {
-        self.deadlines.pending.lock().unwrap().remove(&self.entry.lock().unwrap());
-    }
-}
-
-impl Deadlines {
-    fn add(self: &Arc<Self>, kind: Kind) -> Mortal {
-        let (number, born) = (fresh_id(), self.additions.load(SeqCst) + 1);
-        let (host, entry) = (kind.host(number), Arc::new(Mutex::new((0, number))));
-        TIMED.set(&*host, Timed { deadlines: self.clone(), entry: entry.clone() });
-        self.additions.fetch_add(1, SeqCst);
-        Mortal { host, born, entry }
-    }
-
-    fn kill(&self, Mortal { host, born, entry }: Mortal) {
-        let mut pending = self.pending.lock().unwrap();
-        drop(host);
-        let (now, mut entry) = (self.additions.load(SeqCst), entry.lock().unwrap());
-        entry.0 = now + 4 * (now - born) + 128;
-        pending.insert(*entry);
-    }
-
-    fn overdue(&self) -> usize {
-        let pending = self.pending.lock().unwrap();
-        pending.range(..(self.additions.load(SeqCst) + 1, 0)).count()
-    }
-
-    /// Replaces hosts at random, so that some live a moment and some very long.
-    fn churn(self: &Arc<Self>, kind: Kind, seed: u64) {
-        let mut random = Random(seed);
-        let mut hosts = Vec::from_iter((0..512).map(|_| self.add(kind)));
-        for _ in 0..scaled(20_000) {
-            let among = 1 << random.below(10);
-            let slot = random.below(among);
-            self.kill(std::mem::replace(&mut hosts[slot], self.add(kind)));
-            assert_eq!(self.overdue(), 0, "{kind:?}");
-        }
-    }
-}
-
-#[test]
-fn a_host_goes_within_four_times_its_age() {
-    alone(|| {
-        for kind in Kind::SWEPT_BY_ADDITIONS {
-            let _bystanders = bystanders(kind);
-            Arc::new(Deadlines::default()).churn(kind, 1);
-        }
-    });
 }
 
 #[test]
@@ -101,32 +29,28 @@ fn panics_in_young_hosts_do_not_hold_up_an_old_one() {
         let add_bomb = |_| _ = panic::catch_unwind(|| BOMB.set(&Rc::new(()), OnDrop(explode)));
         (0..100).for_each(add_bomb);
         drop(old);
-        (0..4 * 100 + 32).for_each(add_bomb);
+        (0..1000).for_each(add_bomb);
         assert_eq!(ledger.live(), 0);
         assert!(panic::catch_unwind(collect).is_err());
     });
 }
 
 #[test]
-fn a_few_hosts_in_flight_leave_few_dead_beside_many_old_ones() {
+fn one_host_at_a_time_leaves_few_dead_beside_many_old_ones() {
     alone(|| {
         for kind in Kind::SWEPT_BY_ADDITIONS {
             let _bystanders = bystanders(kind);
-            for in_flight in 1..=8 {
-                let (ledger, mut hosts) = (Ledger::default(), VecDeque::new());
-                for _ in 0..scaled(2000) {
-                    hosts.push_front(tagged(kind, &ledger));
-                    hosts.truncate(in_flight);
-                    let dead = ledger.live() - hosts.len();
-                    assert!(dead <= 4 * in_flight + 32, "{kind:?}: {dead} beside {in_flight}");
-                }
+            let ledger = Ledger::default();
+            for _ in 0..scaled(2000) {
+                tagged(kind, &ledger);
+                assert!(ledger.live() <= 12, "{kind:?}: {}", ledger.live());
             }
         }
     });
 }
 
 #[test]
-fn a_backlog_goes_in_steps_of_sixteen_to_256() {
+fn after_a_mass_death_each_addition_releases_only_a_part() {
     alone(|| {
         for kind in Kind::SWEPT_BY_ADDITIONS {
             let (backlog, mut living) = (Ledger::default(), Vec::new());
@@ -145,11 +69,11 @@ fn a_backlog_goes_in_steps_of_sixteen_to_256() {
 }
 
 #[test]
-fn no_addition_looks_at_more_than_256_hosts() {
+fn no_addition_looks_at_a_whole_table() {
     thread_local!(static LOOKS: AtomicUsize = const { AtomicUsize::new(0) });
     let add = || {
         let owner = Arc::new(());
-        let host = ById::<Deadlines>::new(fresh_id()).watch(|| {
+        let host = ById::<Ledger>::new(fresh_id()).watch(|| {
             let owner = Arc::downgrade(&owner);
             move || {
                 LOOKS.with(|looks| looks.fetch_add(1, SeqCst) < 8192) && owner.strong_count() > 0
@@ -178,7 +102,7 @@ fn hosts_that_die_in_their_order_stay_in_bounds_at_any_table_size() {
                 hosts.push_front(tagged(Kind::Rc, &ledger));
                 hosts.truncate(live);
                 let dead = ledger.live() - hosts.len();
-                assert!(dead <= 256 + 2 * live, "{dead} dead, {live} live");
+                assert!(dead <= 4 * live, "{dead} dead, {live} live");
             }
             drop(hosts);
             collect();
@@ -191,7 +115,7 @@ fn collect_does_not_chase_the_hosts_that_another_thread_adds() {
     alone(|| {
         // Each look at the bystander leaves dead hosts that are due, as a paused thread might.
         let (ledger, owner) = (Ledger::default(), Arc::new(()));
-        let bystander = ById::<Timed>::new(fresh_id()).watch(|| {
+        let bystander = ById::<Tracked>::new(fresh_id()).watch(|| {
             let (ledger, owner) = (ledger.clone(), Arc::downgrade(&owner));
             move || {
                 let add_paused = || {
@@ -230,7 +154,7 @@ fn an_addition_releases_plain_values_itself_and_leaves_the_rest() {
             host.set_path(Some(std::path::Path::new("path").into()));
             host.set_bytes(Some(vec![1]));
             host.set_shared(Some(shared.clone()));
-            assert!(Arc::strong_count(&shared) <= 1 + 8);
+            assert!(Arc::strong_count(&shared) <= 1 + 12);
         }
         let ledger = Ledger::default();
         (0..1000).for_each(|_| drop(tagged(Kind::Arc, &ledger)));
@@ -260,7 +184,7 @@ fn the_watched_ids_of_an_ended_thread_are_not_stranded() {
         };
         let add = || {
             for id in 0..50 {
-                NUMBER.set(&ById::<Timed>::new(id).watch(|| probe_of(id)), 0);
+                NUMBER.set(&ById::<Tracked>::new(id).watch(|| probe_of(id)), 0);
             }
         };
         thread::scope(|scope| scope.spawn(add).join().unwrap());

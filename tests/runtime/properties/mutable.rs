@@ -190,3 +190,19 @@ fn another_hosts_panic_leaves_no_empty_value_behind() {
         assert!(!hosts.iter().any(has_associations));
     });
 }
+
+#[test]
+fn the_property_gets_its_default_and_the_caller_a_clone() {
+    #[associated_property]
+    #[allow(dead_code, reason = "the setter is not used")]
+    pub(self) impl Buffered for Object<()> {
+        #[associated_property(default = Vec::with_capacity(1024), mutable)]
+        fn buffer(&self) -> Vec<u8>;
+    }
+
+    alone(|| {
+        let host = Object::new(());
+        assert_eq!(host.buffer(), []);
+        assert!(host.buffer_mut().capacity() >= 1024);
+    });
+}

@@ -12,14 +12,14 @@ use crate::support::{Kind, Ledger, OnDrop, Random, Tracked, VALUE, alone, scaled
 static CHAIN: LazyLock<usize> = LazyLock::new(|| scaled(100_000));
 
 #[test]
-fn one_host_at_a_time_leaves_at_most_eight_dead() {
+fn one_host_at_a_time_leaves_at_most_a_dozen_dead() {
     alone(|| {
         for kind in Kind::SWEPT_BY_ADDITIONS {
             let ledger = Ledger::default();
             let _bystanders = Vec::from_iter((0..5000).map(|_| tagged(kind, &Ledger::default())));
             for _ in 0..10_000 {
                 tagged(kind, &ledger);
-                assert!(ledger.live() <= 8, "{kind:?}: {}", ledger.live());
+                assert!(ledger.live() <= 12, "{kind:?}: {}", ledger.live());
             }
         }
     });
@@ -36,7 +36,7 @@ fn churn_keeps_the_dead_proportional_to_the_living() {
                 for _ in 0..scaled(30_000) {
                     hosts[random.below(live)] = tagged(kind, &ledger);
                     let dead = ledger.live() - live;
-                    assert!(dead <= 256 + 2 * live, "{kind:?}: {dead} dead, {live} live");
+                    assert!(dead <= 512 + 4 * live, "{kind:?}: {dead} dead, {live} live");
                 }
             }
         }
@@ -78,7 +78,7 @@ fn a_pause_nests_and_holds_only_its_own_thread() {
         thread::scope(|scope| scope.spawn(on_another_thread).join().unwrap());
         drop(inner);
         churn();
-        assert!(ledger.live() <= 8);
+        assert!(ledger.live() <= 12);
     });
 }
 

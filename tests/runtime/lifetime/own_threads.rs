@@ -1,9 +1,9 @@
-//! What the sweeper does by itself. A test waits for an event, and never measures how long that took.
+//! What the sweeper and the releasers do by themselves. A test waits for an event, and never measures how long that took.
 
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{panic, thread};
 
@@ -13,8 +13,8 @@ use assoc_runtime::{
 };
 
 use crate::support::{
-    Handle, Kind, Ledger, OnDrop, Tracked, VALUE, alone, eventually, fresh_id, scaled, tagged,
-    with_sweeper,
+    Handle, Kind, Ledger, OnDrop, Random, Tracked, VALUE, alone, eventually, fresh_id, scaled,
+    tagged, with_sweeper,
 };
 
 type Hook = OnDrop<Box<dyn FnMut() + Send + Sync>>;
@@ -38,8 +38,8 @@ fn hook(run: impl FnMut() + Send + Sync + 'static) -> Hook {
     OnDrop(Box::new(run))
 }
 
-fn is_sweeper() -> bool {
-    thread::current().name() == Some("assoc-sweeper")
+fn is_sweeper_or_releaser() -> bool {
+    thread::current().name().is_some_and(|name| name.starts_with("assoc-"))
 }
 
 fn is_releaser() -> bool {
@@ -128,25 +128,35 @@ fn no_accessor_runs_a_dead_hosts_destructor() {
     });
 }
 
+/// The first connection's peer has stopped reading, so its log is never flushed.
 #[test]
-fn an_addition_waits_for_a_sweeper_that_is_slow() {
+fn a_blocked_destructor_holds_up_no_other_host() {
     with_sweeper(|| {
-        let ledger = Ledger::default();
-        let mut backlogs = Vec::new();
-        for _ in 0..5000 {
-            let value = ledger.make(0);
-            let slow = move || thread::sleep(Duration::from_micros(50 + value.number));
-            HOOK.set(&Arc::new(()), hook(slow));
-            backlogs.push(ledger.live());
+        let _unblock = block_releaser();
+        let (permits, free) = mpsc::channel();
+        (0..7).for_each(|_| permits.send(()).unwrap());
+        for _ in 0..100 {
+            free.recv().unwrap();
+            let permits = permits.clone();
+            HOOK.set(&Arc::new("connection"), hook(move || _ = permits.send(())));
         }
-        // A sweeper that loses its core for a while doubles the bound, so the most proves nothing.
-        backlogs.sort_unstable();
-        assert!(backlogs[backlogs.len() / 2] <= 1024, "{}", backlogs[backlogs.len() / 2]);
     });
 }
 
 #[test]
-fn it_takes_the_hosts_of_a_thread_that_is_paused() {
+fn setters_may_hold_the_lock_that_their_values_drop_takes() {
+    static RELEASED: Mutex<usize> = Mutex::new(0);
+    with_sweeper(|| {
+        for _ in 0..scaled(20_000) {
+            let _held = RELEASED.lock().unwrap();
+            HOOK.set(&Arc::new(()), hook(|| *RELEASED.lock().unwrap() += 1));
+        }
+        eventually(|| *RELEASED.lock().unwrap() == scaled(20_000));
+    });
+}
+
+#[test]
+fn they_take_the_hosts_of_a_thread_that_is_paused() {
     with_sweeper(|| {
         let _pause = pause_collect();
         let (old, released) = hosts(Kind::Arc, 1);
@@ -157,7 +167,7 @@ fn it_takes_the_hosts_of_a_thread_that_is_paused() {
 }
 
 #[test]
-fn a_panic_in_a_value_does_not_end_it() {
+fn a_panic_in_a_value_does_not_end_them() {
     struct Explosive;
     impl Drop for Explosive {
         fn drop(&mut self) {
@@ -178,14 +188,14 @@ fn a_panic_in_a_value_does_not_end_it() {
 }
 
 #[test]
-fn it_asks_probes_only_while_a_collector_lives() {
+fn they_ask_probes_only_while_a_collector_lives() {
     static ASKED_BY_SWEEPER: AtomicUsize = AtomicUsize::new(0);
     with_sweeper(|| {
         let owner = Arc::new(());
         let id = ById::<Collector>::new(0).watch(|| {
             let owner = Arc::downgrade(&owner);
             move || {
-                ASKED_BY_SWEEPER.fetch_add(usize::from(is_sweeper()), SeqCst);
+                ASKED_BY_SWEEPER.fetch_add(usize::from(is_sweeper_or_releaser()), SeqCst);
                 owner.strong_count() > 0
             }
         });
@@ -235,22 +245,7 @@ fn a_collector_reaches_watched_ids_however_they_came_into_the_table() {
 }
 
 #[test]
-fn it_sweeps_the_rcs_that_destructors_use_on_it() {
-    static LEDGER: LazyLock<Ledger> = LazyLock::new(Ledger::default);
-    with_sweeper(|| {
-        let (done, is_done) = mpsc::channel();
-        let tag_rcs = move || {
-            (0..1000).for_each(|_| drop(tagged(Kind::Rc, &LEDGER)));
-            done.send(()).unwrap();
-        };
-        HOOK.set(&Arc::new(()), hook(tag_rcs));
-        is_done.recv().unwrap();
-        eventually(|| LEDGER.live() == 0);
-    });
-}
-
-#[test]
-fn a_destructor_on_it_may_use_every_collect_call() {
+fn a_destructor_on_a_releaser_may_use_every_collect_call() {
     let calls: [fn(); 5] = [
         || _ = collect(),
         || _ = collect_step(),
@@ -285,7 +280,7 @@ fn a_count_does_not_depend_on_who_was_first() {
 }
 
 #[test]
-fn collect_waits_for_what_the_sweeper_has_in_hand() {
+fn collect_waits_for_what_a_releaser_has_in_hand() {
     static IS_RELEASED: AtomicBool = AtomicBool::new(false);
     with_sweeper(|| {
         let (entered, has_entered) = mpsc::channel();
@@ -297,6 +292,54 @@ fn collect_waits_for_what_the_sweeper_has_in_hand() {
         HOOK.set(&Arc::new(()), hook(slow));
         has_entered.recv().unwrap();
         assert_eq!((collect(), IS_RELEASED.load(SeqCst)), (1, true));
+    });
+}
+
+/// The value's `Drop` lets another host die, and waits for that one's value to go.
+fn waits_for_another_host(has_begun: Sender<()>) -> Hook {
+    let (sender, released) = mpsc::channel();
+    let other = Arc::new(());
+    SIGNAL.set(&other, sender);
+    let both = Mutex::new((Some(other), released));
+    hook(move || {
+        _ = has_begun.send(());
+        let (other, released) = &mut *both.lock().unwrap();
+        thread::sleep(Duration::from_millis(20));
+        *other = None;
+        assert!(released.recv().is_err());
+    })
+}
+
+#[test]
+fn a_destructor_that_collect_runs_or_awaits_may_wait_for_another_host() {
+    with_sweeper(|| {
+        for lets_a_releaser_begin in [false, true] {
+            let (has_begun, begun) = mpsc::channel();
+            HOOK.set(&Arc::new(()), waits_for_another_host(has_begun));
+            if lets_a_releaser_begin {
+                begun.recv().unwrap();
+            }
+            assert_eq!(collect(), 2);
+        }
+    });
+}
+
+#[test]
+fn collect_frees_a_hidden_chain_however_many_hosts_the_releasers_take() {
+    static HIDDEN: Key<Arc<()>> = Key::new("hidden");
+    with_sweeper(|| {
+        let ledger = Ledger::default();
+        let slow = Vec::from_iter((0..scaled(5000)).map(|_| Arc::new(())));
+        slow.iter()
+            .for_each(|host| HOOK.set(host, hook(|| thread::sleep(Duration::from_micros(50)))));
+        let mut chain = Vec::from_iter((0..200).map(|_| Arc::new(())));
+        chain.iter().for_each(|host| VALUE.set(host, ledger.make(0)));
+        let mut random = Random(1);
+        chain.sort_by_cached_key(|_| random.below(1000));
+        chain.windows(2).for_each(|pair| HIDDEN.set(&pair[0], pair[1].clone()));
+        drop((slow, chain));
+        collect();
+        assert_eq!(ledger.live(), 0);
     });
 }
 
@@ -358,7 +401,7 @@ fn manual_guards_nest_and_the_last_one_collects() {
 }
 
 #[test]
-fn without_it_destructors_run_on_the_thread_that_collects() {
+fn without_them_destructors_run_on_the_thread_that_collects() {
     alone(|| {
         let (sender, threads) = mpsc::channel();
         HOOK.set(&Arc::new(()), hook(move || sender.send(thread::current().id()).unwrap()));
@@ -367,7 +410,7 @@ fn without_it_destructors_run_on_the_thread_that_collects() {
 }
 
 #[test]
-fn it_releases_the_rcs_that_a_destructor_has_left_on_its_thread() {
+fn a_releaser_releases_the_rcs_that_a_destructor_has_left_on_its_thread() {
     with_sweeper(|| {
         let _keeps_it_running = tagged(Kind::Arc, &Ledger::default());
         let ledger = Ledger::default();
@@ -394,7 +437,7 @@ fn what_the_last_manual_guard_releases_counts_in_the_next_collect() {
 }
 
 #[test]
-fn rcs_that_keep_making_others_do_not_hold_it_up() {
+fn rcs_that_keep_making_others_hold_up_no_releaser() {
     static AGAIN: Key<OnDrop<fn()>> = Key::new("again");
     static IS_OVER: AtomicBool = AtomicBool::new(false);
     fn leave_dead_rc() {

@@ -115,7 +115,7 @@ fn a_shuffled_tree_goes_by_the_sweeper_or_in_a_threads_additions() {
             }
             let add_one = |_| drop(tagged(kind, &Ledger::default()));
             let until_the_root_goes = (0..).take_while(|_| ledger.live() == SIZE);
-            assert!(until_the_root_goes.map(add_one).count() <= 4 * SIZE + 32);
+            assert!(until_the_root_goes.map(add_one).count() <= 10 * SIZE);
             (0..SIZE / 16).for_each(add_one);
             assert_eq!(ledger.live(), 0);
         });

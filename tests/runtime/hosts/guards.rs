@@ -1,15 +1,31 @@
 //! Ids whose values go with a guard.
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::{panic, thread};
+use std::thread;
 
-use assoc_runtime::{ById, Key, describe, has_associations, remove_all, stats};
+use assoc_runtime::{
+    ById, Holds, Key, Lent, associated_property, describe, has_associations, remove_all, stats,
+};
 
-use crate::support::{Ledger, VALUE, alone, scaled};
+use crate::support::{Ledger, OnDrop, VALUE, alone, scaled};
 
 static ROLE: Key<&str> = Key::new("role");
 
 struct Socket;
+
+#[associated_property]
+#[allow(dead_code, reason = "the tests need only some accessors")]
+pub(self) impl<H: Holds<u32>> Session for H {
+    #[associated_property(default, mutable)]
+    fn failed_logins(&self) -> u32;
+    #[associated_property(default = 5)]
+    fn limit(&self) -> u32;
+    #[associated_property(mutable, or_init)]
+    fn note(&self) -> Option<u32>;
+    #[associated_property(default)]
+    fn lent(&self) -> Lent<u32>;
+}
 
 macro_rules! in_each_table {
     ($module:ident, $new:ident) => {
@@ -84,6 +100,76 @@ macro_rules! in_each_table {
                     assert_eq!(ROLE.get(&id.watch(|| || true)), Some("admin"));
                     drop(guard);
                     assert!(!ROLE.contains(&id));
+                });
+            }
+
+            #[test]
+            fn each_store_that_expects_a_guard_panics_without_one() {
+                alone(|| {
+                    let id = ById::<Socket>::$new(3).expect_guard();
+                    drop(id.remove_on_drop());
+                    let _of_another_id = ById::<Socket>::$new(4).remove_on_drop();
+                    let stores: [&dyn Fn(); 10] = [
+                        &|| *id.failed_logins_mut() += 1,
+                        &|| id.set_failed_logins(1),
+                        &|| _ = id.note_mut(),
+                        &|| _ = id.note_or_init(|| 1),
+                        &|| _ = id.lent(),
+                        &|| _ = ROLE.get_or_init(&id, || ["admin"][ROLE.clear()]),
+                        &|| ROLE.set(&id, "admin"),
+                        &|| _ = ROLE.replace(&id, "admin"),
+                        &|| _ = ROLE.get_or_init(&id, || "admin"),
+                        &|| _ = ROLE.update(&id, |_| Some("admin")),
+                    ];
+                    for store in stores {
+                        let payload = panic::catch_unwind(AssertUnwindSafe(store)).unwrap_err();
+                        let message = payload.downcast::<String>().unwrap();
+                        let parts = ["Socket`", "remove_on_drop()", ".if_guarded()"];
+                        assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+                    }
+                    assert_eq!(stats().hosts(), 0);
+                });
+            }
+
+            #[test]
+            fn reading_and_unsetting_expect_no_guard() {
+                alone(|| {
+                    let id = ById::<Socket>::$new(3).expect_guard();
+                    assert_eq!((id.failed_logins(), id.limit(), id.note()), (0, 5, None));
+                    id.set_note(None);
+                    ROLE.remove(&id);
+                    assert_eq!((ROLE.take(&id), ROLE.update(&id, |_| None)), (None, None));
+                    assert_eq!(stats().hosts(), 0);
+
+                    let _guard = id.remove_on_drop();
+                    (0..5).for_each(|_| *id.failed_logins_mut() += 1);
+                    assert_eq!(id.failed_logins(), 5);
+                });
+            }
+
+            #[test]
+            fn a_store_during_a_panic_or_by_the_ids_own_value_is_dropped() {
+                static WRITER: Key<OnDrop<fn()>> = Key::new("writer");
+                fn write() {
+                    ROLE.set(&ById::<Socket>::$new(3).expect_guard(), "late");
+                }
+
+                alone(|| {
+                    let id = ById::<Socket>::$new(3).expect_guard();
+                    let guard = id.remove_on_drop();
+                    WRITER.set(&id, OnDrop(write));
+                    drop(guard);
+
+                    let guard = id.remove_on_drop();
+                    let on_loan = WRITER.lend_or_init(&id, || OnDrop(write));
+                    drop((guard, on_loan));
+
+                    let unwound = panic::catch_unwind(|| {
+                        let _writes = OnDrop(write);
+                        panic::resume_unwind(Box::new(()));
+                    });
+                    assert!(unwound.unwrap_err().is::<()>());
+                    assert_eq!(stats().hosts(), 0);
                 });
             }
 

@@ -1,0 +1,4 @@
+//! What `host = …` may name.
+
+mod identity;
+mod ids;
