@@ -40,7 +40,7 @@ impl Errors {
     }
 }
 
-/// For a check that stops at its first mistake.
+/// Returns one error, which suits a check that stops at its first mistake.
 pub fn refuse(tokens: impl ToTokens, message: impl Display) -> syn::Result<()> {
     Err(Error::new_spanned(tokens, message))
 }

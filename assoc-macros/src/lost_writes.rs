@@ -64,7 +64,7 @@ fn is_unknown(ty: &Type, header: &Header) -> bool {
     match bare(ty) {
         Type::Tuple(tuple) => tuple.elems.iter().any(|element| is_unknown(element, header)),
         Type::Array(array) => is_unknown(&array.elem, header),
-        // It could expand to any of the block's parameters.
+        // The macro call could expand to any of the block's parameters.
         Type::Macro(_) => is_generic(header),
         // `Self::Item` in a generic impl may stand for one too.
         Type::Path(_) if mentions(ty, "Self") && type_argument(ty).is_none() => is_generic(header),

@@ -29,7 +29,7 @@ pub fn paste_place(expression: &Expr) -> TokenStream {
     quote_spanned!(generated_at(expression)=> &#place)
 }
 
-/// For a type that comes to stand behind a `&`.
+/// Pastes a type that comes to stand behind a `&`.
 ///
 /// The `dyn Trait` of `Arc<dyn Trait>` is `'static`. In `&dyn Trait` it would live only as long as
 /// the reference, so it becomes `(dyn 'static + Trait)`.

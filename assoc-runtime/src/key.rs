@@ -11,8 +11,8 @@ use crate::sync::Lent;
 
 /// Names one property, with values of type `V` kept under the [policy](crate::policy) `P`.
 ///
-/// A key is its address, so it must be a `static` or leaked. One in a `const` or a local does not
-/// compile.
+/// Keys are told apart by their addresses, so a key must be in a `static`, or be leaked. To use a key that is
+/// in a `const` or in a local variable does not compile.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -50,7 +50,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
         Owned::without_storing(&self.inner, host).get()
     }
 
-    /// Attaches a value to the host, and then releases the one that it had.
+    /// Attaches a value to the host, and then drops the value that the host had before.
     ///
     /// `value` is a `V`, or a `&V::Target` under the copy policies.
     #[doc(alias = "objc_setAssociatedObject")]
@@ -60,21 +60,21 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
         Lending::of(&self.inner, host).set(Some(P::acquire(value)));
     }
 
-    /// Releases the host's value, if it has one.
+    /// Unsets the property on the host, and drops the value.
     #[inline]
     #[track_caller]
     pub fn remove(&'static self, host: &(impl Host + ?Sized)) {
         Lending::without_storing(&self.inner, host).unset();
     }
 
-    /// Whether the host has a value. An `Assign` value whose target has died is none.
+    /// Whether the host has a value. Under `Assign`, a pointer whose target has died counts as no value.
     #[must_use]
     #[track_caller]
     pub fn contains(&'static self, host: &(impl Host + ?Sized)) -> bool {
         Lending::without_storing(&self.inner, host).contains()
     }
 
-    /// Detaches the host's value and returns it. It is cloned only if it is being read or lent.
+    /// Unsets the property, and returns the value. The value is cloned only if a reader still has it.
     #[track_caller]
     pub fn take(&'static self, host: &(impl Host + ?Sized)) -> Option<V>
     where
@@ -94,7 +94,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
 
     /// The host's value, after storing the result of `init` if it has none.
     ///
-    /// Racing initialisers may all run. One result is stored, and every caller gets that one.
+    /// If threads race, each may run its `init`. One result is stored, and every caller gets that result.
     #[inline]
     #[track_caller]
     pub fn get_or_init(
@@ -127,8 +127,8 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
 
     /// Replaces the value with the result of `update` atomically, and returns the new value.
     ///
-    /// `None` removes it. `update` runs without a lock, and runs again if the value changed
-    /// meanwhile. So one that always writes this property of this host never ends.
+    /// A result of `None` unsets the property. `update` runs without a lock, and runs again if the value has
+    /// changed meanwhile. So the call never ends if `update` always writes this property of this host.
     ///
     /// ```
     /// # use {assoc_runtime::Key, std::sync::Arc};
@@ -149,7 +149,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
         Owned::of(&self.inner, host).update(update)
     }
 
-    /// The host's value on loan, without a clone. For the nonatomic policies.
+    /// Lends the host's value, and makes no clone. Only the nonatomic policies have this method.
     #[inline]
     #[must_use]
     #[track_caller]
@@ -160,7 +160,7 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
         Lending::without_storing(&self.inner, host).get()
     }
 
-    /// Like [`get_or_init`](Self::get_or_init), but lends. For the nonatomic policies.
+    /// Like [`get_or_init`](Self::get_or_init), but lends. Only the nonatomic policies have this method.
     #[inline]
     #[track_caller]
     pub fn lend_or_init(
@@ -191,8 +191,8 @@ impl<V: 'static, P: Keeps<V>> Key<V, P> {
         Lending::of(&self.inner, host).get_or_try_init(init)
     }
 
-    /// Unsets the property on every host of the global table and of this thread's, and returns how
-    /// many had it. Dead hosts that no sweep has found yet count too. Other properties stay.
+    /// Unsets the property on every host of the global table and of this thread's table, and returns how
+    /// many had it. Dead hosts that still had a value count too. Other properties stay.
     ///
     /// The result of an initialiser that is running meanwhile goes to its caller, and is not kept.
     ///

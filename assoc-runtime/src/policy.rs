@@ -2,13 +2,13 @@
 //!
 //! | Policy | `set` takes | and keeps | Can lend |
 //! |---|---|---|---|
-//! | [`Assign`] | A shared pointer | No strong reference | No |
+//! | [`Assign`] | A shared pointer | A weak pointer | No |
 //! | [`RetainNonatomic`] | The value | The value | Yes |
 //! | [`CopyNonatomic`] | `&V::Target` | A copy | Yes |
 //! | [`RetainAtomic`] | The value | The value | No |
 //! | [`CopyAtomic`] | `&V::Target` | A copy | No |
 //!
-//! Every policy is thread-safe. "Nonatomic" only says that a reader need not retain the value.
+//! Every policy is thread-safe. The names are Objective-C's, and "nonatomic" only means that the key can lend.
 
 use std::ops::Deref;
 

@@ -138,11 +138,11 @@ fn an_ids_eq_that_uses_a_property() {
     NUMBER.set(&ById::<u8>::local(Prying(|| {})).until_removed(), 1);
     let global = |pry| move || NUMBER.get(&ById::<u8>::new(Prying(pry)));
     let local = |pry| move || NUMBER.get(&ById::<u8>::local(Prying(pry)));
+    assert_panics_at(line!(), local(|| NUMBER.set(&Rc::new(()), 1)));
     assert_panics_at(line!(), global(|| _ = arc().count()));
     assert_panics_at(line!(), global(|| _ = NUMBER.get(&ById::<u8>::new(0))));
     assert_panics_at(line!(), global(|| NUMBER.set(&Arc::new(()), 1)));
     assert_panics_at(line!(), global(|| NUMBER.remove(&arc())));
     assert_panics_at(line!(), global(|| remove_all(&arc())));
     assert_panics_at(line!(), global(|| _ = NUMBER.clear()));
-    assert_panics_at(line!(), local(|| NUMBER.set(&Rc::new(()), 1)));
 }

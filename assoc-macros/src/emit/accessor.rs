@@ -15,7 +15,7 @@ pub struct Accessor<'a> {
     pub extension: &'a Extension,
     pub property: &'a Property,
     pub role: Role,
-    /// It has a body only if the user wrote one.
+    /// The method has a body only if the user wrote one.
     pub method: Method,
     /// What goes between the braces otherwise.
     generated_body: TokenStream,

@@ -1,7 +1,10 @@
 //! The body of an accessor: one call of the runtime. Those with a scope are in `scoped`.
 //!
-//! A trait in the user's scope could take any method call but that of an inherent method by value.
-//! So there are no others here, and what depends on a type is chosen by indexing, as in `…[()]`.
+//! A setter's body, for example, is `Owned::of(&__KEY_0, self).set(__value);`.
+//!
+//! A trait that the user has imported can take over a method call, unless the method is inherent and takes
+//! `self` by value. So a body calls only such methods. Whatever depends on a type is chosen by indexing, as
+//! in `…[()]`, which the runtime's `private/choice.rs` explains.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};

@@ -1,6 +1,6 @@
 //! The docs that an accessor gets.
 //!
-//! They are for a reader in another crate, who sees the trait but not its options. So they say what
+//! These docs are for a reader in another crate, who sees the trait but not its options. So they say what
 //! the signature does not: whether the result is a clone, and whether a link is weak.
 
 use syn::{Attribute, Meta, parse_quote};

@@ -1,6 +1,6 @@
 //! The user's expressions in a generated body: `host`, `id`, `key`, and those that give a value.
 //!
-//! They may use `self`, which hygiene makes delicate. A `self` that was written inside a
+//! An expression may use `self`, which hygiene makes delicate. A `self` that was written inside a
 //! `macro_rules!` is another variable than one that was passed to it, or than a generated one. So an
 //! accessor picks one by [`self_span`], and [`with_self`] turns all the others into that.
 
@@ -42,8 +42,8 @@ pub fn on_cycle(property: &Property, role: Role) -> Option<&ValueOption> {
 
 /// The span of the `self` that an accessor declares.
 ///
-/// It is one of the user's own if there is any. That one need not be changed then, and errors can
-/// still underline the whole expression that it is part of.
+/// The span is that of a `self` that the user wrote, if there is any. That `self` need not be changed then,
+/// and errors can still underline the whole expression that it is part of.
 pub fn self_span(extension: &Extension, property: &Property, role: Role) -> Span {
     let code = users_code(extension, property, role);
     // A format string comes first. Changing its span would also change what else it captures.

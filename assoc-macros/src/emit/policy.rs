@@ -10,7 +10,7 @@ use crate::parse::Policy;
 use crate::paste::paste_pointee;
 use crate::types::{is_named, is_parameter, last_name, may_be_unsized, type_argument, varies};
 
-/// Its name in the runtime, both as a variant of `Policy` and as a type in `policy`.
+/// The policy's name in the runtime, both as a variant of `Policy` and as a type in `policy`.
 pub fn variant(context: &Context) -> Ident {
     let name = match context.property.policy {
         Policy::Assign => "Assign",
@@ -44,7 +44,7 @@ pub fn value_to_store(context: &Context, input: &TokenStream) -> TokenStream {
     }
 }
 
-/// For a getter that lends what looks unsized, such as `Path`, an item that fails with advice. It
+/// Makes an item that fails with advice if the getter lends what looks unsized, such as `Path`. The item
 /// goes before the block, whose signatures fail in the compiler's own words.
 pub fn check_lent_value(context: &Context) -> Option<TokenStream> {
     let Context { extension, property, value, .. } = context;

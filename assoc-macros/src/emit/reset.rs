@@ -18,7 +18,7 @@ use crate::role::Role;
 use crate::tokens::{generated_at, rename_lifetime};
 use crate::types::name_of;
 
-/// It has no body yet.
+/// The block's `reset` method, which has no body yet.
 pub fn declared(extension: &Extension, contexts: &[Context]) -> Option<Method> {
     let name = extension.reset()?;
     let span = generated_at(name);

@@ -16,7 +16,8 @@ use crate::role::Role;
 use crate::tokens::generated_at;
 use crate::types::to_type;
 
-/// For an accessor that the user did not write: `fn name(receiver, own parameter, scope) -> output`.
+/// The signature of an accessor that the user did not write:
+/// `fn name(receiver, own parameter, scope) -> output`.
 pub fn signature(context: &Context, role: Role) -> Signature {
     let builder = SignatureBuilder::new(context, role);
     let span = builder.span;

@@ -107,7 +107,7 @@ impl Property {
         }
     }
 
-    /// Its accessors, the getter first.
+    /// The property's accessors, the getter first.
     pub fn roles(&self) -> Vec<Role> {
         let options = self.options();
         let mut roles = vec![Role::Get];

@@ -53,7 +53,7 @@ impl ScopeParameter {
     }
 
     /// A method with a body could not call the accessors unless it borrowed its host as they do.
-    /// One that names either lifetime is left as it is.
+    /// A signature that names either lifetime is left as it is.
     pub(super) fn fill_in_helper(helper: &mut Method, header: &Header) {
         let inputs = &helper.signature.inputs;
         let Some(index) = inputs.iter().position(is_scope_without_lifetime) else { return };

@@ -1,6 +1,6 @@
 //! The annotated block.
 //!
-//! It has a parser of its own, as syn takes neither `pub impl` nor a method without a body in an impl.
+//! A block has a parser of its own, as syn takes neither `pub impl` nor a method without a body in an impl.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};

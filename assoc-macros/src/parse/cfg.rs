@@ -1,6 +1,6 @@
 //! Has the compiler decide the `cfg` and `cfg_attr` on the block's items.
 //!
-//! They reach a macro unevaluated, yet can change a property's options, its setter and the trait's
+//! Conditions reach a macro unevaluated, yet can change a property's options, its setter and the trait's
 //! bounds. So a block with an item under `#[cfg(unix)]` first expands to two copies of itself:
 //!
 //! ```text

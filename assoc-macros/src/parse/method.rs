@@ -35,7 +35,7 @@ impl Method {
         Ok(Self { attributes, visibility, signature, body, options: GetterOptions::default() })
     }
 
-    /// Its name, without any `r#`.
+    /// The method's name, without any `r#`.
     pub fn name(&self) -> String {
         self.signature.ident.unraw().to_string()
     }

@@ -246,7 +246,7 @@ impl Argument<'_> {
         if self.input.peek(Token![=]) { self.required().map(Some) } else { Ok(None) }
     }
 
-    /// For an option that a string never fits, so that quotes are a habit from other macros.
+    /// Reads an expression that cannot be a string. Quotes around it are a habit from other macros.
     fn unquoted_expression(&self) -> syn::Result<Expr> {
         let expression = self.required()?;
         match ungrouped(&expression) {

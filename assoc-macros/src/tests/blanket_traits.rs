@@ -16,7 +16,7 @@ use crate::tokens::{is_punct, is_word, mentions};
 
 /// Takes `[method names]`, then `[options] { block }` for each block, then `=>` and a test.
 ///
-/// It compiles the blocks and the test three times, beside a trait that every type implements and
+/// The macro compiles the blocks and the test three times, beside a trait that every type implements and
 /// that has all those methods: taking `self`, `&self` and `&mut self`. The names and the blocks are
 /// also kept as data, so that the tests at the end can check that none is missing.
 macro_rules! beside_blanket_traits {
@@ -58,10 +58,10 @@ macro_rules! beside_blanket_traits {
 
 beside_blanket_traits! {
     [
-        as_host assigned assigned_copy declared_at unset_unless_locked get_or_default by_sharing checked clear
-        cloneable copy finish get get_mut get_mut_or_init get_or get_or_init get_or_try_init
-        in_option instance lend lend_or_try_init list list_lent listed may_be_cloned new of
-        on_cycle read replace set start take unset update update_or with_arguments write
+        as_host assigned assigned_copy by_sharing checked clear cloneable copy declared_at finish
+        get get_mut get_mut_or_init get_or get_or_default get_or_init get_or_try_init in_option
+        instance lend lend_or_try_init list list_lent listed may_be_cloned new of on_cycle read
+        replace set start take unset unset_unless_locked update update_or with_arguments write
     ]
     [reset = forget] {
         pub(self) impl<T: Clone> Global<T> for Rc<u8> {

@@ -14,6 +14,7 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, ExprGroup, Meta, Stmt, Token, Type, TypeGroup};
+use walkdir::WalkDir;
 
 use crate::errors::Errors;
 use crate::parse::{Block, Header};
@@ -180,8 +181,12 @@ fn all_blocks() -> Vec<(TokenStream, TokenStream)> {
     for (options, block) in &blocks {
         assert!(meaning(options.clone(), block.clone()).is_some(), "{block}");
     }
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/attribute")).unwrap() {
-        let source = fs::read_to_string(file.unwrap().path()).unwrap();
+    let tests = WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/attribute"));
+    for file in tests.sort_by_file_name().into_iter().map(Result::unwrap) {
+        if file.file_type().is_dir() {
+            continue;
+        }
+        let source = fs::read_to_string(file.path()).unwrap();
         find_blocks(source.parse().unwrap(), &mut blocks);
     }
     blocks

@@ -15,8 +15,8 @@ use crate::table::Table;
 /// | [`ById::new`](crate::ById::new) | The tag and the id | `Send + Sync` |
 /// | [`ById::local`](crate::ById::local) | The tag and the id, on this thread | Anything |
 ///
-/// A reference to a host is the same host. Any other value is none, because it moves and its address
-/// is used again: see [`Scope`](crate::Scope) for those. This trait is sealed.
+/// A reference to a host is the same host. No other value is a host, because values move and their addresses
+/// are used again. A [`Scope`](crate::Scope) gives properties to such values. You cannot implement this trait.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot have associated properties, because it is not a host",
     label = "not an `Arc`, `Rc`, `Object`, `Identity` or `ById`",
@@ -35,7 +35,7 @@ pub trait Host {
 ///
 /// Every host holds values that are `Send + Sync + 'static`, and an `Rc` or a
 /// [`ById::local`](crate::ById::local) holds any `'static` value. But a [`ById`](crate::ById) holds
-/// nothing until it says when its values go. This trait is sealed.
+/// nothing until you say when its values go, as with `.expect_guard()`. You cannot implement this trait.
 ///
 /// ```
 /// use std::{rc::Rc, sync::Arc};

@@ -30,11 +30,11 @@ type Invariant<T> = PhantomData<fn(T) -> T>;
 /// | [`.watch(…)`](Self::watch) | When your probe says that the owner has died |
 /// | [`.until_removed()`](Self::until_removed) | When you call [`remove_all`](crate::remove_all) |
 ///
-/// All these name the same host, as does the bare id, which serves wherever nothing is stored. For a
+/// The id is the same host whichever of these you add. To read or to remove, you need not add any. For a
 /// borrowed value or an index into a container, use a [`Scope`](crate::Scope).
 ///
-/// The id's `Eq` runs under the table's lock, so it must not use associated properties, not even
-/// by dropping an `Object` that has some, or by a panic whose hook does.
+/// The id's `Eq` runs under a lock of the table, so it must not use a property. It must not drop an `Object`
+/// that has properties either, or panic while the panic hook uses one.
 ///
 /// ```
 /// use std::thread::{self, Thread};
@@ -82,7 +82,7 @@ pub struct WithProbe<Build>(Build);
 pub trait IdEnd {
     const NEEDS_GUARD: bool = false;
     const EXPECTS_GUARD: bool = false;
-    const IS_WATCHED: bool = false;
+    const HAS_PROBE: bool = false;
 
     fn new_probe(&self) -> Option<table::Probe> {
         None
@@ -103,7 +103,7 @@ impl IdEnd for IfGuarded {
 }
 
 impl<Build: Fn() -> Probe, Probe: Fn() -> bool + 'static> IdEnd for WithProbe<Build> {
-    const IS_WATCHED: bool = true;
+    const HAS_PROBE: bool = true;
 
     fn new_probe(&self) -> Option<table::Probe> {
         Some(Box::new(self.0()))
@@ -237,20 +237,25 @@ impl<Tag: ?Sized, Id, Table> ById<Tag, Id, Table> {
         ById::with(self.id, IfGuarded)
     }
 
-    /// Its values stay until you call [`remove_all`](crate::remove_all), as in the callback by which
-    /// a C library destroys an object. If you do not, the id's next owner inherits them.
+    /// Keeps the id's values until you call [`remove_all`](crate::remove_all).
+    ///
+    /// Make that call in the callback by which a C library destroys an object, for example. If you forget it,
+    /// the id's next owner inherits the values.
     pub fn until_removed(self) -> ById<Tag, Id, Table, UntilRemoved> {
         ById::with(self.id, UntilRemoved)
     }
 
-    /// Its values go when a *probe* says that the id's owner has died.
+    /// Drops the id's values once a closure of yours, the *probe*, says that the id's owner has died.
     ///
-    /// `build` makes the probe, when a value is stored on a host that has none yet. Once the probe has
-    /// returned `false` it must keep doing so. From then on the values are not served, a new owner
-    /// of the id starts empty, and a sweep releases them.
+    /// `watch` takes a closure that makes the probe. That closure runs only when a value is stored on an id
+    /// that has no probe yet. The probe itself runs at each access, so keep it cheap. The probe returns whether
+    /// the owner is alive, and must not keep the owner alive. With [`ById::new`] it must be `Send + Sync`.
     ///
-    /// The probe runs on each access and in sweeps, so keep it cheap. It must not keep the owner
-    /// alive. With [`ById::new`] it must be `Send + Sync`. The sweeper asks it only under
+    /// Once the probe has returned `false` it must keep doing so. From then on the id's properties read as
+    /// unset, and a new owner of the id starts without values.
+    ///
+    /// The old values are dropped when the id is written again, as other hosts are added, or in
+    /// [`collect`](crate::collect). In an idle program and at exit they stay, unless you have called
     /// [`collect_every`](crate::collect_every).
     ///
     /// ```
@@ -339,14 +344,14 @@ where
     }
 }
 
-impl<Tag: ?Sized, Id, Table, End> IdHost for ById<Tag, Id, Table, End>
+impl<Tag: ?Sized, Id, InTable, End> IdHost for ById<Tag, Id, InTable, End>
 where
     Id: Eq + Clone + 'static,
-    Table: NamesTable,
+    InTable: NamesTable,
     End: IdEnd,
 {
     fn table(&self) -> table::Table {
-        Table::TABLE
+        InTable::TABLE
     }
 
     fn is(&self, entry: &IdEntry) -> bool {
@@ -357,8 +362,8 @@ where
         IdEntry::new(hash, Self::kind(), self.id.clone())
     }
 
-    fn is_watched(&self) -> bool {
-        End::IS_WATCHED
+    fn has_probe(&self) -> bool {
+        End::HAS_PROBE
     }
 
     fn new_probe(&self) -> Option<table::Probe> {
@@ -372,7 +377,7 @@ where
     fn advice_without_guard(&self) -> String {
         let tag = type_name::<Tag>();
         let id = type_name::<Id>();
-        let new = if Table::TABLE == table::Table::Global { "new" } else { "local" };
+        let new = if InTable::TABLE == table::Table::Global { "new" } else { "local" };
         format!(
             "cannot store on an id that has no guard (its tag is `{tag}`, and its type is `{id}`); keep \
              the guard from `ById::<{tag}>::{new}(id).remove_on_drop()` for as long as the id's owner \

@@ -61,7 +61,7 @@ fn begin_owner(id: IdRef<'_>, owner: usize) {
     let Some(mut shard) = table.lock(hash) else { return };
     // Both searches come before any change, as the id's `Eq` may panic.
     let record = entry_in(&shard).map(|entry| entry.locator());
-    let last_owner = id.owner(&shard, hash);
+    let last_owner = id.owner_of_guard(&shard, hash);
 
     let displaced = last_owner.map(|last_owner| remove_owner(&mut shard, hash, last_owner));
     // What was stored without any guard becomes the new owner's.

@@ -8,7 +8,7 @@ use super::bounds::{GlobalTable, Host, HostKind, WithTheHost};
 use super::{HostRef, Object};
 
 /// A field that gives your struct an identity which survives moves, so that any crate can attach
-/// properties to it with `host = self.identity`. The values are released as it is dropped.
+/// properties to it with `host = self.identity`. The values are dropped together with the field.
 ///
 /// **A clone is a new host, without values.** And all identities compare and hash alike. So a struct
 /// with one can derive the usual traits. If clones should share their values, use an

@@ -204,7 +204,7 @@ pub(crate) fn release_leftover(stored: Stored) {
     }
 }
 
-/// Whether the host has any association.
+/// Whether the host has a value for any property.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -224,9 +224,9 @@ pub fn has_associations(host: &(impl Host + ?Sized)) -> bool {
     !host.__assoc_host().keys().is_empty()
 }
 
-/// Detaches every association of the host, other crates' included, and then releases them.
+/// Unsets every property of the host, other crates' properties included, and then drops the values.
 ///
-/// The table forgets the host, so `Arc::get_mut` works on it again. A guarded id stays guarded.
+/// The table forgets the host, so `Arc::get_mut` works on it again. An id keeps its guard.
 ///
 /// ```
 /// use std::sync::Arc;

@@ -17,10 +17,11 @@ use super::bounds::{GlobalTable, Host, HostKind, WithTheHost};
 use super::pointer::{PointerHost, PointerRef};
 use crate::table::{AnyWeak, Table};
 
-/// A shared pointer like `Arc`, whose associated values are released at its last drop, right after
-/// the `T`.
+/// A shared pointer like `Arc`, which drops its properties' values at once when it dies.
 ///
-/// Use it for values that you own. For a struct that moves, see [`Identity`](crate::Identity).
+/// The values are dropped right after the `T`, on the thread that drops the last `Object`.
+///
+/// Use an `Object` for a value that you put behind a pointer yourself. For a struct that moves, see [`Identity`](crate::Identity).
 ///
 /// ```
 /// use std::sync::Arc;
@@ -153,13 +154,13 @@ impl<T> Host for Object<T> {
 }
 
 impl<T> Object<T> {
-    /// Moves `value` into a new object, which has no associations.
+    /// Moves `value` into a new object, which has no properties set.
     pub fn new(value: T) -> Self {
         let tracker = Tracker { home: &HOME, has_record: AtomicBool::new(false) };
         Self(Arc::new(Inner { value, tracker }))
     }
 
-    /// Moves the value out and releases the object's associations, if this is its only `Object`.
+    /// Moves the `T` out and drops the properties' values, if no other `Object` points to the `T`.
     ///
     /// ```
     /// use assoc_runtime::Object;
@@ -190,9 +191,9 @@ impl<T> Object<T> {
 
     /// The value, if nothing else points to this object.
     ///
-    /// A clone counts, and so does whatever could be upgraded during the borrow: a [`WeakObject`], an
-    /// `assign` property that refers to it, a property with `list`, or a scope with `host`. Its other
-    /// properties do not.
+    /// The result is `None` if the object has a clone or a weak pointer. That weak pointer may be a
+    /// [`WeakObject`], or may be kept by an `"assign"` property, a property with `list`, or a scope with `host`.
+    /// The object's other properties make no difference.
     pub fn get_mut(this: &mut Self) -> Option<&mut T> {
         Arc::get_mut(&mut this.0).map(|inner| &mut inner.value)
     }

@@ -63,13 +63,14 @@ impl Rejected {
     }
 }
 
-/// The runtime that a host must remember, if it gets a value of this key now and is later found dead.
+/// The tokio runtime that a host must remember, if it gets a value of this key now and is later found dead.
 #[inline]
 pub(super) fn runtime_for(key: &KeyInfo) -> Option<Runtime> {
     if key.words.is_plain { None } else { Runtime::current() }
 }
 
-/// Puts a host that has just got a value on the key's list, and has looks visit a weak link.
+/// Puts a host that has just got a value on the key's list. If the value is a weak link, this also adds the
+/// host's record to a lane, so that sweeps check the link.
 #[inline(always)]
 pub(super) fn note_list_and_weak_link(
     shard: &mut LockedShard,

@@ -36,7 +36,7 @@ fn no_write_in_place_is_lost_to_a_take() {
 }
 
 #[test]
-fn nor_is_the_first() {
+fn no_first_write_in_place_is_lost_to_a_take() {
     model(|| {
         let host = Object::new(());
         let same_host = host.clone();

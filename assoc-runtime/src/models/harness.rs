@@ -4,52 +4,81 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use loom::thread::JoinHandle;
 
 use super::shim::{self, AtomicUsize};
-use crate::sweep::{allow_threads, collect_at_exit};
-use crate::{Key, Object, collect, stats};
+use crate::system::allow_threads;
+use crate::{ById, Key, collect, collect_manually, collect_step, stats};
 
 thread_local! {
     static LIVE: RefCell<BTreeSet<usize>> = RefCell::default();
 }
 
-/// For a race without a sweeper. Explores up to three preemptions, or as many as
-/// `LOOM_MAX_PREEMPTIONS` says.
+/// What a model runs on.
+#[derive(Clone, Copy)]
+pub(super) struct Machine {
+    /// How many preemptions are explored, unless `LOOM_MAX_PREEMPTIONS` says otherwise.
+    pub(super) preemptions: usize,
+    /// How many threads the crate may start. With the model's own, loom allows four.
+    pub(super) threads: usize,
+    /// How much time passes in a short sleep of the sweeper. With `None`, not even that sleep ends by itself.
+    pub(super) short_sleep_takes: Option<Duration>,
+}
+
+/// A short sleep takes so long that a long one comes next, unless something happens.
+pub(super) const USUAL: Machine =
+    Machine { preemptions: 2, threads: 3, short_sleep_takes: Some(Duration::from_millis(100)) };
+
+/// The crate's threads give loom so many free choices that a second preemption would take too long.
+pub(super) const CROWDED: Machine = Machine { preemptions: 1, ..USUAL };
+
+/// Explores a race in which the crate has no threads.
 pub(super) fn model(race: fn()) {
     model_with(3, race);
 }
 
-/// For a race with so many steps that three preemptions would take minutes.
+/// This is for a race with so many steps that three preemptions would take minutes.
 pub(super) fn model_with(preemptions: usize, race: fn()) {
-    allow_threads(false);
-    explore(preemptions, race);
+    Machine { preemptions, threads: 0, ..USUAL }.explore(race);
 }
 
-/// The sweeper is a thread of the model, so this also asserts that the last `collect` ends it.
-pub(super) fn model_with_sweeper(preemptions: usize, race: fn()) {
-    allow_threads(true);
-    explore(preemptions, race);
+impl Machine {
+    /// Also asserts that a last `collect` releases every value. If that did not end the crate's threads,
+    /// loom would report a deadlock.
+    pub(super) fn explore(self, race: fn()) {
+        let mut builder = loom::model::Builder::new();
+        builder.preemption_bound.get_or_insert(self.preemptions);
+        builder.max_branches = 20_000;
+        builder.check(move || {
+            shim::start_execution();
+            shim::SHORT_SLEEP_TAKES.set(self.short_sleep_takes);
+            allow_threads(self.threads);
+            unexplored(make_statics);
+            race();
+            loom::stop_exploring();
+            collect();
+            assert_eq!((live(), stats().hosts()), (Vec::new(), 0));
+            shim::exit_thread();
+        });
+    }
 }
 
-fn explore(preemptions: usize, race: fn()) {
+/// Loom would take the making of a static on another thread for a race with its use.
+fn make_statics() {
     static WARM_UP: Key<()> = Key::new("warm up");
-    let mut builder = loom::model::Builder::new();
-    builder.preemption_bound.get_or_insert(preemptions);
-    builder.max_branches = 10_000;
-    builder.check(move || {
-        shim::start_execution();
-        // Makes the statics now. Loom would take a later making for a race with their use.
-        WARM_UP.set(&Object::new(()), ());
-        // Without a sweeper, this only locks its state.
-        collect_at_exit();
-        race();
-        loom::stop_exploring();
-        collect();
-        assert_eq!((live(), stats().hosts()), (Vec::new(), 0));
-        shim::exit_thread();
-    });
+    let _manual = collect_manually();
+    WARM_UP.set(&ById::<()>::new(0).watch(|| || false), ());
+    collect_step();
+}
+
+/// Runs the steps that prepare or check a race, in one schedule only.
+pub(super) fn unexplored<R>(steps: impl FnOnce() -> R) -> R {
+    loom::stop_exploring();
+    let result = steps();
+    loom::explore();
+    result
 }
 
 pub(super) fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {

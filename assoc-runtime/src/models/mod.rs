@@ -2,8 +2,10 @@
 //!
 //! `RUSTFLAGS='--cfg assoc_loom' cargo test --release -p assoc-runtime --lib`
 
+mod backlog;
 mod guards;
 mod harness;
+mod hosts;
 pub(crate) mod shim;
-mod sweeper;
 mod table;
+mod threads;

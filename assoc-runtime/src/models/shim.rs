@@ -3,7 +3,7 @@
 //! Loom runs all its threads on one real thread, so statics and thread-locals are kept in a registry
 //! that each execution starts afresh. Loom's own thread-locals all go at once at exit, unlike std's.
 //!
-//! Time passes only in the sweeper's shortest sleep, which by design nobody interrupts. No other
+//! Time passes only in the sweeper's short sleeps, which by design nobody need interrupt. No other
 //! timeout ever fires, so a lost wake-up shows as a deadlock.
 
 use std::any::Any;
@@ -11,7 +11,6 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 use std::{mem, ptr};
 
@@ -20,15 +19,19 @@ pub(crate) use loom::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 pub(crate) use loom::sync::{Condvar, Mutex as StdMutex, MutexGuard, MutexGuard as StdMutexGuard};
 use loom::thread::{self, JoinHandle, ThreadId};
 
+use crate::sweep::SHORT_PATIENCE;
+
 pub(crate) const SHARDS: usize = 1;
 pub(crate) const LANES: usize = 2;
 pub(crate) const WRITES_BEFORE_SOLE: u32 = 2;
-pub(crate) const MOST_WAITING: usize = 2;
+pub(crate) const MOST_RELEASERS: usize = 2;
+pub(crate) const LOWEST_LIMIT: usize = 2;
 
-pub(crate) fn wait_until(mut done: impl FnMut() -> bool) {
+pub(crate) fn wait_until(mut done: impl FnMut() -> bool) -> bool {
     while !done() {
         thread::yield_now();
     }
+    true
 }
 
 pub(crate) struct Mutex<T>(loom::sync::Mutex<T>);
@@ -41,63 +44,56 @@ impl<T> Mutex<T> {
     pub(crate) fn lock(&self) -> MutexGuard<'_, T> {
         self.0.lock().unwrap()
     }
-}
 
-/// Loom's own `unpark` also wakes a thread that waits for a mutex, and may forget the token.
-#[derive(Clone, Default)]
-pub(crate) struct Thread {
-    has_token: Arc<StdMutex<bool>>,
-    changed: Arc<Condvar>,
-}
-
-impl Thread {
-    pub(crate) fn unpark(&self) {
-        *self.has_token.lock().unwrap() = true;
-        self.changed.notify_one();
+    pub(crate) fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
+        self.0.try_lock().ok()
     }
+}
+
+pub(crate) fn lock_unless_orphaned<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
+    Some(mutex.lock())
 }
 
 per_thread! {
-    static CURRENT: Thread = Thread::default();
-    /// Each thread has its own, so that the sweeper's sleep tries no other's patience.
+    /// Each thread has a clock of its own, so that the sweeper's sleep tries no other's patience.
     static CLOCK: Cell<Duration> = Cell::new(Duration::ZERO);
 }
 
-pub(crate) fn current_thread() -> Thread {
-    CURRENT.with(Thread::clone)
+thread_local! {
+    /// How much time passes in a short sleep. This is of the real thread, and so holds for a whole model.
+    pub(super) static SHORT_SLEEP_TAKES: Cell<Option<Duration>> = const { Cell::new(None) };
 }
 
-pub(crate) fn now() -> Duration {
-    CLOCK.with(Cell::get)
+pub(crate) struct Stopwatch {
+    started_at: Duration,
 }
 
-pub(crate) fn park() {
-    let thread = current_thread();
-    let mut has_token = thread.has_token.lock().unwrap();
-    while !mem::take(&mut *has_token) {
-        has_token = thread.changed.wait(has_token).unwrap();
+impl Stopwatch {
+    pub(crate) fn start() -> Self {
+        Self { started_at: CLOCK.with(Cell::get) }
+    }
+
+    pub(crate) fn elapsed(&mut self) -> Duration {
+        CLOCK.with(Cell::get) - self.started_at
     }
 }
 
-/// A short sleep takes so long that, unless something happens, a long one comes next.
-pub(crate) fn park_timeout(time: Duration) {
-    if time <= crate::sweep::SHORT_SLEEP {
-        CLOCK.with(|clock| clock.set(clock.get() + Duration::from_secs(1)));
-    } else {
-        park();
-    }
+pub(crate) fn wait_timeout<'a, T>(
+    condvar: &Condvar,
+    mutex: &'a StdMutex<T>,
+    guard: StdMutexGuard<'a, T>,
+    longest: Duration,
+) -> StdMutexGuard<'a, T> {
+    let Some(taken) = SHORT_SLEEP_TAKES.get().filter(|_| longest <= SHORT_PATIENCE) else {
+        return condvar.wait(guard).unwrap();
+    };
+    drop(guard);
+    thread::yield_now();
+    CLOCK.with(|clock| clock.set(clock.get() + taken));
+    mutex.lock().unwrap()
 }
 
-pub(crate) fn start_sweeper(run: fn()) -> JoinHandle<()> {
-    REGISTRY.with_borrow_mut(|registry| registry.sweepers_started += 1);
-    start_thread(run)
-}
-
-pub(super) fn sweepers_started() -> usize {
-    REGISTRY.with_borrow(|registry| registry.sweepers_started)
-}
-
-pub(super) fn start_thread<T: Send + 'static>(
+pub(crate) fn start_thread<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> JoinHandle<T> {
     // Unoptimised frames need more than loom's default.
@@ -112,7 +108,6 @@ pub(super) fn start_thread<T: Send + 'static>(
 
 #[derive(Default)]
 struct Registry {
-    sweepers_started: usize,
     statics: HashMap<usize, &'static dyn Any>,
     /// `None` once destroyed.
     locals: HashMap<(ThreadId, usize), Option<Rc<dyn Any>>>,

@@ -1,33 +1,62 @@
-//! What `sweep::system` provides, on loom.
+//! What `system` provides, on loom.
 
-use std::cell::Cell;
-
-use loom::thread::JoinHandle;
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
 
 use crate::models::shim;
 
+pub(crate) type JoinHandle = loom::thread::JoinHandle<()>;
+pub(crate) type Handler = extern "C" fn();
+
+// These are of the real thread, and so hold for all the threads of a model.
 thread_local! {
-    /// Of the real thread, and so for all the threads of a model.
-    static HAS_THREADS: Cell<bool> = const { Cell::new(false) };
+    static MOST_THREADS: Cell<usize> = const { Cell::new(0) };
+    static NAMES_OF_STARTED: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
-pub(super) struct RunningThread(JoinHandle<()>);
-
-/// Without them a model runs as on wasm, where additions release everything.
-pub(crate) fn allow_threads(is_allowed: bool) {
-    HAS_THREADS.set(is_allowed);
+/// Begins an execution in which the system refuses to start more than `most` threads. With none, a model
+/// runs as on WebAssembly, where additions release everything.
+pub(crate) fn allow_threads(most: usize) {
+    MOST_THREADS.set(most);
+    NAMES_OF_STARTED.take();
 }
 
-pub(super) fn has_threads() -> bool {
-    HAS_THREADS.get()
+pub(crate) fn count_started(name: &str) -> usize {
+    NAMES_OF_STARTED.with_borrow(|names| names.iter().filter(|started| *started == name).count())
 }
 
-pub(super) fn start_thread(run: fn()) -> Option<RunningThread> {
-    Some(RunningThread(shim::start_sweeper(run)))
+pub(crate) fn has_threads() -> bool {
+    MOST_THREADS.get() > 0
 }
 
-impl RunningThread {
-    pub(super) fn join(self) {
-        self.0.join().unwrap();
+pub(crate) fn spawn(name: &str, run: impl FnOnce() + Send + 'static) -> Option<JoinHandle> {
+    if NAMES_OF_STARTED.with_borrow(Vec::len) == MOST_THREADS.get() {
+        return None;
+    }
+    NAMES_OF_STARTED.with_borrow_mut(|names| names.push(name.to_owned()));
+    Some(shim::start_thread(run))
+}
+
+pub(crate) fn patience_with_threads(wanted: Duration) -> Duration {
+    wanted
+}
+
+pub(crate) fn has_killed_other_threads() -> bool {
+    false
+}
+
+pub(crate) fn call_at_exit(_: Handler) {}
+
+pub(crate) fn call_around_fork(_before: Handler, _in_parent: Handler, _in_child: Handler) {}
+
+pub(crate) fn write_to_stderr(line: &str) {
+    eprint!("{line}");
+}
+
+pub(crate) struct Library;
+
+impl Library {
+    pub(crate) fn keep_loaded() -> Option<Self> {
+        None
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::advice::{CopiesItself, CopiesTarget};
 use super::choice::{Case, Otherwise, Shared, SharedOrNot};
 
-/// For a value that is spelled as `String`, `Vec<E>`, `Arc<U>` or the like, whose setter takes
+/// Copies a value that is spelled as `String`, `Vec<E>`, `Arc<U>` or the like, whose setter takes
 /// `&str`, `&[E]` or `&U`.
 #[inline]
 pub fn copy_of_target<V: CopiesTarget<Target>, Target: ?Sized>(

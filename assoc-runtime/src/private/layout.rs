@@ -136,7 +136,7 @@ impl<T: ?Sized> ValueKind<Rc<T>> for Shared {
     }
 }
 
-/// It is no link to follow, as it releases its own values.
+/// An `Object` is no link to follow, as it releases its own values.
 impl<T> ValueKind<Object<T>> for Shared {
     const DUPLICATE: Option<fn(&Object<T>) -> Object<T>> = Some(Object::clone);
 }

@@ -46,14 +46,15 @@ pub(super) struct LockedCell<V> {
     invariant: PhantomData<*mut V>,
 }
 
-/// A property's value, locked for changing it in place: what `x_mut` returns without a scope.
+/// A property's value, locked so that you can change it in place. The accessor `x_mut` returns this.
 ///
-/// It dereferences mutably. It holds a lock of this one value, which a panic does not poison. While
-/// it lives, other threads' accessors of this property on this host wait, and this thread's panic,
-/// as with a `RefCell`. It is not `Send`, so end its block before an `.await`.
+/// A `Locked` dereferences mutably, like a `MutexGuard`, and locks only this one value. If another thread
+/// uses the same property of the same host meanwhile, that thread waits. If your own thread does, it panics,
+/// as with a `RefCell`. A panic does not poison the lock. A `Locked` is not `Send`, so end its block before
+/// an `.await`.
 ///
-/// For a property without a default or a fallback it is a `Locked<Option<V>>`, and a `None` that is
-/// left in it unsets the property.
+/// If the property has neither a default nor a fallback, `x_mut` returns a `Locked<Option<V>>`. To leave
+/// `None` in that unsets the property.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -103,7 +104,7 @@ struct Unset<V> {
 pub struct LockedByThisThread(pub(super) &'static KeyInfo);
 
 per_thread! {
-    /// Its address tells the living threads apart.
+    /// The address of this byte tells the living threads apart.
     static THIS_THREAD: Cell<u8> = Cell::new(0);
 }
 

@@ -17,7 +17,7 @@ use crate::table::Association;
 
 /// One property of one host, whose getter hands out its `V` as an `O`.
 ///
-/// Its methods take `self` by value, so that no trait in the user's scope can take their calls.
+/// The methods take `self` by value, so that no trait in the user's scope can take their calls.
 pub struct Property<'host, V: 'static, O> {
     pub(super) key: &'static PropertyKey<V>,
     pub(super) host: HostRef<'host>,

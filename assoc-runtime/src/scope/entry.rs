@@ -233,7 +233,7 @@ where
         }
         let mut new = Some(stored);
         let current = self.find_or_insert(|| new.take().expect("it is called once"));
-        // If `new` is still here, the property was set.
+        // If `new` was not taken, the host already had a value, so swap the two.
         Some(mem::replace(current, new?))
     }
 

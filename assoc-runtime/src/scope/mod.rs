@@ -6,8 +6,8 @@
 //! An accessor names a property (`property`) and a host (`lookup`, with its three kinds `by_address`,
 //! `by_id` and `by_allocation`). Together they are an *entry* (`entry`), on which it calls one method.
 //!
-//! `get` and `set` are `inline(always)` all the way down, as only the accessor knows its key. With
-//! that known, a loop hashes it once and compares a column's id with constants.
+//! `get` and `set` are inlined into the accessor, as only the accessor knows its key. With the key
+//! known, a loop hashes it once and compares a column's id with constants.
 
 mod by_address;
 mod by_allocation;

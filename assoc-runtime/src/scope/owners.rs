@@ -29,8 +29,8 @@ use super::columns::Columns;
 /// assert_eq!(format!("{scope:?}"), "Scope { next: 5 }");
 /// ```
 ///
-/// With `host = …` on the block, nothing is borrowed, and the scope is a weak map that you own. Its
-/// values are dropped only in calls on it.
+/// With `host = …` on the block, the scope borrows nothing, and works like a map with weak keys. A dead
+/// host's values are then dropped in a later store, or in [`collect`](Self::collect).
 ///
 /// ```
 /// use std::sync::Arc;
@@ -59,8 +59,8 @@ pub struct Scope<'a> {
 
 /// A [`Scope`] that may move to another thread, and that threads may read together.
 ///
-/// Its values and ids must be `Send + Sync`. Its hosts need not be, unless it keeps them: for a
-/// `list`, or by `host = …`.
+/// Values and ids must be `Send + Sync`. Hosts must be so only if the scope keeps a pointer to them, which
+/// it does under the options `list` and `host`.
 ///
 /// ```
 /// use assoc_runtime::{SyncScope, associated_property};
@@ -145,13 +145,13 @@ macro_rules! scope {
                 Self::default()
             }
 
-            /// Releases every value. The hosts stay borrowed, as that is part of the scope's type.
+            /// Drops every value. The hosts stay borrowed, as that is part of the scope's type.
             pub fn clear(&mut self) {
                 self.columns.clear();
             }
 
-            /// Releases the values of the hosts that have died, and returns how many values. It also
-            /// lets go of the dead targets of `"assign"` properties, which it does not count.
+            /// Drops the values of the hosts that have died, and returns how many values those were. The call
+            /// also removes weak links whose targets have died, but does not count them.
             ///
             /// Only the hosts of a block with `host = …` can die before the scope does. If a released
             /// value was the last owner of another host, the whole scope is searched again. So a long

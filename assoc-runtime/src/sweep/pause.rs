@@ -10,14 +10,15 @@ per_thread! {
     static PAUSES: Cell<usize> = Cell::new(0);
 }
 
-/// Keeps this thread's additions from sweeping until the guard is dropped.
+/// Keeps this thread's accessors from dropping the values of dead hosts, for as long as the guard lives.
 ///
-/// A setter on an `Rc` or a local id may run the `Drop` of other hosts' values. Pause while you hold
-/// a lock or a `RefCell` that one of those may want. Pauses nest, and [`collect`](crate::collect)
-/// still works during one. The sweeper goes on, and a paused thread never waits for the releasers.
+/// When an `Rc` or a local id gets its first value, the accessor also looks for dead hosts, and runs the `Drop` of
+/// their values. Pause while you hold a lock or a `RefCell` that such a `Drop` needs. A paused thread also
+/// never waits for this crate's threads to catch up. Those threads go on, pauses nest, and
+/// [`collect`](crate::collect) works during a pause.
 ///
-/// Ending a pause does not sweep, as the lock may still be held. If every addition is paused, call
-/// [`collect_step`](crate::collect_step) afterwards, or this thread's table is never swept.
+/// Ending a pause drops nothing, as you may still hold the lock. If you pause for every store, call
+/// [`collect_step`](crate::collect_step) afterwards, or the values of this thread's dead hosts pile up.
 ///
 /// ```
 /// use std::{cell::RefCell, rc::Rc};

@@ -12,13 +12,13 @@ use super::dropping::in_bounded_stack;
 use super::lock::{Entered, Permit};
 use super::shim::per_thread;
 
-/// A value on loan from a property: what a lending getter returns.
+/// A reference-counted pointer to a property's value. A getter returns this in place of a clone.
 ///
-/// It dereferences to the value, which is not cloned. It holds no lock, so any call on any host may
-/// be made while it lives. The value stays valid whatever happens to the property or the host, and
-/// if the property has let go of it, it is released when its last `Lent` is dropped.
+/// A `Lent` dereferences to the value. It holds no lock, so you may use any property while you have one.
+/// If the property is replaced or unset meanwhile, or its host dies, the value stays valid. The value is
+/// then dropped with its last `Lent`.
 ///
-/// Like an `Arc`, it is `Send` and `Sync` if `V` is both, so it can be held across an `.await`.
+/// Like an `Arc`, a `Lent` is `Send` and `Sync` if `V` is both, so it can be held across an `.await`.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -33,7 +33,7 @@ use super::shim::per_thread;
 /// assert_eq!(*note, "first");
 /// ```
 pub struct Lent<V> {
-    /// Of a `V`.
+    /// The loan is of a cell that holds a `V`.
     loan: Loan,
     /// The cell drops its value as the type that it was made with. A supertype could be `Send` where
     /// that is not.
@@ -173,7 +173,7 @@ impl<V> Lent<V> {
         Self { loan, invariant: PhantomData }
     }
 
-    /// Of a value that no property has.
+    /// Lends a value that no property has.
     pub(crate) fn of(value: V) -> Self
     where
         V: 'static,

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 
-/// It frees its memory whenever it empties.
+/// The list frees its memory whenever it empties.
 pub(crate) struct ThreadList<T>(RefCell<ManuallyDrop<VecDeque<T>>>);
 
 impl<T> ThreadList<T> {

@@ -16,7 +16,7 @@ pub struct AnyWeak {
     operations: &'static Operations,
 }
 
-/// They take the two halves of the pointer, which then stay in registers.
+/// The operations take the two halves of the pointer, which then stay in registers.
 struct Operations {
     is_dead: unsafe fn(*const (), *const ()) -> bool,
     drop: unsafe fn(*const (), *const ()),

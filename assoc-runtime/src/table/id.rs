@@ -73,7 +73,7 @@ impl IdEntry {
     }
 
     #[inline]
-    pub(crate) fn is_watched(&self) -> bool {
+    pub(crate) fn has_probe(&self) -> bool {
         self.probe.get().is_some()
     }
 
