@@ -50,47 +50,54 @@ use crate::parse::Block;
 /// assert_eq!(field.warnings(), ["no unit"]);
 /// ```
 ///
+/// The getter's receiver is the *host*, the object that the value is attached to. The getter returns a clone of
+/// the value. If its return type says `Lent<V>`, it returns a pointer to the value instead.
+///
+/// A getter that also takes `scope: &Scope` or `&SyncScope` keeps its values there. Its host may then be of any
+/// type, and it can return `&V`.
+///
+/// The page "The attribute" of the manual in `assoc_runtime::manual` explains each form and option below.
+///
 /// # Forms
 ///
-/// | Written on | Result |
+/// | You write | You get |
 /// |---|---|
-/// | `pub impl Ext for H`, with any visibility | Declares the trait `Ext` and implements it. |
-/// | `impl Ext for H` | Implements an existing trait, which declares the same accessors. |
-/// | `trait Ext` | The accessors become provided methods. `impl Ext for Arc<A> {}` opts a host in. |
+/// | `pub impl Ext for H`, with any visibility | The trait `Ext`, and its impl for `H` |
+/// | `impl Ext for H` | An impl of your own trait `Ext`, which must declare the same methods |
+/// | `trait Ext` | A trait with provided methods. `impl Ext for Arc<A> {}` gives them to a type. |
 ///
-/// The receiver is the host: `&self`, `self: &Arc<Self>` or `self: &Rc<Self>`. A struct with an
-/// `Identity` field says `host = self.identity`. A getter returns a clone of the value `V`, or lends
-/// it if its type says `Lent<V>`.
+/// # Options on the block
 ///
-/// A getter that also takes `scope: &Scope` or `&SyncScope` keeps its values there. Its host may be of
-/// any type, and it lends by returning `&V`.
+/// | Option | Meaning |
+/// |---|---|
+/// | `policy = "…"` | `"retain_nonatomic"` (the default), `"retain"`, `"copy_nonatomic"`, `"copy"` or `"assign"` |
+/// | `host = expr` | The host is `expr`, such as `self.0` or a `ById`. It may be an `Option`. |
+/// | `id = expr` | In a scope, the host is the value of `expr`, and not the address of `self`. |
+/// | `reset = name` | Adds `name()`, which unsets all of the block's properties on one host. |
+/// | `crate = path` | The path of `assoc_runtime`, if you have renamed it |
 ///
-/// # Options
+/// # Options on a getter
 ///
-/// | On | Option | Meaning |
-/// |---|---|---|
-/// | Both | `policy = "…"` | `"assign"`, `"retain_nonatomic"` (the default), `"copy_nonatomic"`, `"retain"` or `"copy"`. |
-/// | Block | `host = expr` | The host is `expr`, which may use `self`, and may be an `Option`: `None` has no values. An id must say when its values go, as in `ById::<MyTag>::new(self.id()).if_guarded()`. In a scope it is an `Arc`, `Rc`, `Object` or `Identity`, which the scope does not keep alive. |
-/// | Block | `id = expr` | For scoped properties: the host is the value of `expr`, and not the address of `self`. |
-/// | Block | `reset = name` | Adds `name()`, which unsets all the block's properties on one host and says how many were set. |
-/// | Block | `crate = path` | Where `assoc_runtime` is, when renamed or re-exported. |
-/// | Getter | `default`, `default = expr` | Stored at the first read. A getter that returns no `Option` needs this or a fallback. Without `expr`, it is refused where a write to the getter's clone would be lost, as with `log().push(…)`. |
-/// | Getter | `fallback`, `fallback = expr` | Returned at each read of an unset property, and never stored. |
-/// | Getter | `readonly` | No setter. |
-/// | Getter | `take` | Adds `take_x()`, which unsets and returns. |
-/// | Getter | `replace` | Adds `replace_x(value)`, a setter that returns what was stored. |
-/// | Getter | `or_init` | Adds `x_or_init(init)`, for a property without a default. |
-/// | Getter | `or_try_init` | Adds `x_or_try_init(init)`, for an `init` that can fail. |
-/// | Getter | `update` | Adds `update_x(update)`, an atomic read and write. |
-/// | Getter | `key = STATIC` | The property is that `Key`. |
-/// | Getter | `mutable` | Adds `x_mut()`, which changes the value in place. It returns a `Locked<V>`, or in a scope a `&mut V`. Without a default or a fallback, that holds the whole `Option`. Not with `update`, `key`, a getter that returns `Lent`, or `"assign"` on a pointer. |
-/// | Getter | `on_cycle = expr` | For scoped properties: what the property reads as while its `default`, `or_init` or `or_try_init` computes it. |
-/// | Getter | `peek` | Adds `peek_x()`, which returns what is stored, and runs no default or fallback. |
-/// | Getter | `list`, `list = H` | Adds `Self::list_x()`: each living host with its value, in the order of setting. Unless the host is `self`, `H` names the type of the pointer or the id. |
-/// | Getter | `clear` | Adds `Self::clear_x()`, which unsets the property on every host and says how many had it. |
+/// | Option | Meaning |
+/// |---|---|
+/// | `policy = "…"` | The policy of this property |
+/// | `default`, `default = expr` | A value that is stored at the first read |
+/// | `fallback`, `fallback = expr` | A value that is returned while the property is unset |
+/// | `readonly` | No setter is added. |
+/// | `key = STATIC` | The values are those of that `Key`. |
+/// | `on_cycle = expr` | In a scope, what the property reads as while it is being computed |
+/// | `mutable` | Adds `x_mut()`, which changes the value in place. |
+/// | `update` | Adds `update_x(closure)`, which computes the value from the old one. |
+/// | `take` | Adds `take_x()`, which unsets, and returns what was stored. |
+/// | `replace` | Adds `replace_x(value)`, which sets, and returns what was stored. |
+/// | `or_init` | Adds `x_or_init(closure)`, which sets the property if it is unset. |
+/// | `or_try_init` | Adds `x_or_try_init(closure)`, whose closure may fail. |
+/// | `peek` | Adds `peek_x()`, which returns what is stored, without a default or a fallback. |
+/// | `list`, `list = H` | Adds `Self::list_x()`, which returns each living host with its value. |
+/// | `clear` | Adds `Self::clear_x()`, which unsets the property on every host. |
 ///
-/// A setter that is written with a body takes the generated one's place, and stores through
-/// `replace_x`.
+/// A getter that returns no `Option` needs a `default` or a `fallback`. If you write the setter yourself, it stores
+/// through `replace_x`.
 ///
 /// # A property as a table
 ///

@@ -14,6 +14,8 @@ pages! {
     scopes: "scopes.md",
     recipes: "recipes.md",
     lifetime: "lifetime.md",
+    testing: "testing.md",
     limits: "limits.md",
     objective_c: "objective-c.md",
+    glossary: "glossary.md",
 }
