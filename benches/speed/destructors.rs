@@ -1,6 +1,6 @@
 //! The life cycle of a host whose value has a destructor, which a releaser runs.
 
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use assoc_runtime::{Lent, associated_property, collect};
 use dashmap::DashMap;
@@ -23,9 +23,21 @@ impl Label {
     }
 }
 
+static REGISTRY: Mutex<()> = Mutex::new(());
+
+/// Its destructor takes the lock of `REGISTRY`.
+struct Registration;
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        drop(REGISTRY.lock());
+    }
+}
+
 #[associated_property]
 pub(self) impl Labelled for Host {
     fn label(&self) -> Option<Lent<Label>>;
+    fn registration(&self) -> Option<Lent<Registration>>;
 }
 
 /// How many threads run life cycles.
@@ -62,6 +74,18 @@ pub fn ours(threads: Threads) -> Samples {
 pub fn ours_inside_runtime() -> Samples {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     runtime.block_on(async { ours(Threads::One) })
+}
+
+/// With `holds_lock`, the releasers are blocked whenever the setter waits for them.
+pub fn registering(holds_lock: bool) -> Samples {
+    let samples = time(|_| {
+        let host = Host::default();
+        let _locked = holds_lock.then(|| REGISTRY.lock());
+        host.set_registration(Some(Registration));
+        usize::from(host.registration().is_some())
+    });
+    collect();
+    samples
 }
 
 pub fn dashmap(threads: Threads) -> Samples {

@@ -53,6 +53,11 @@ pub const ALL: &[Row] = &[
         || destructors::ours(Threads::Two),
         || destructors::dashmap(Threads::Two),
     ),
+    (
+        "Life cycle under the lock that the value's `Drop` takes, against outside it",
+        || destructors::registering(true),
+        || destructors::registering(false),
+    ),
     ("Read among 1,000 properties, against one", || read_among(1000), || read_among(1)),
     (
         "Replace beside 1,000 idle threads, against none",
