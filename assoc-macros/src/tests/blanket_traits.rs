@@ -61,7 +61,8 @@ beside_blanket_traits! {
         as_host assigned assigned_copy by_sharing checked clear cloneable copy declared_at finish
         get get_mut get_mut_or_init get_or get_or_default get_or_init get_or_try_init in_option
         instance lend lend_or_try_init list list_lent listed may_be_cloned new of on_cycle read
-        replace set start take unset unset_unless_locked update update_or with_arguments write
+        replace set start take unset unset_mutable unset_unless_locked update update_or
+        with_arguments write
     ]
     [reset = forget] {
         pub(self) impl<T: Clone> Global<T> for Rc<u8> {
