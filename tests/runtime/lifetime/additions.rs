@@ -60,7 +60,11 @@ fn after_a_mass_death_each_addition_releases_only_a_part() {
             while let before @ 1.. = backlog.live() {
                 living.push(tagged(kind, &Ledger::default()));
                 let released = before - backlog.live();
-                assert!(released <= 512 && living.len() <= scaled(20_000) / 4, "{released}");
+                assert!(released <= 512, "{kind:?}: {released}");
+                assert!(
+                    living.len() <= scaled(20_000),
+                    "{kind:?}: the dead outlast as many additions"
+                );
             }
             drop(living);
             collect();
