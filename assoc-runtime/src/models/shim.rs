@@ -73,8 +73,9 @@ impl Stopwatch {
         Self { started_at: CLOCK.with(Cell::get) }
     }
 
+    /// Another thread may have started this, by a clock that is ahead.
     pub(crate) fn elapsed(&mut self) -> Duration {
-        CLOCK.with(Cell::get) - self.started_at
+        CLOCK.with(Cell::get).saturating_sub(self.started_at)
     }
 }
 
