@@ -73,7 +73,7 @@ impl Stopwatch {
         Self { started_at: CLOCK.with(Cell::get) }
     }
 
-    /// Another thread may have started this, by a clock that is ahead.
+    /// The thread that started the stopwatch may have a clock that is ahead of this thread's.
     pub(crate) fn elapsed(&mut self) -> Duration {
         CLOCK.with(Cell::get).saturating_sub(self.started_at)
     }
